@@ -1,0 +1,1 @@
+"""Reading books, cutting them into passages, and drawing the sample."""

@@ -1,0 +1,1 @@
+"""The only package that declares Dagster assets, checks, resources, jobs and schedules."""

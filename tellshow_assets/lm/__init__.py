@@ -1,0 +1,1 @@
+"""Language models behind one batch interface, and the retellings that they write."""

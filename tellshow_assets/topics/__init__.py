@@ -1,0 +1,1 @@
+"""Names, vocabulary, and one file for each way of finding topics."""

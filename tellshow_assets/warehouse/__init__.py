@@ -1,0 +1,1 @@
+"""The tables, the working database, the cache, the checks and the published file."""
