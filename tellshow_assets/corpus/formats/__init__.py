@@ -1,0 +1,33 @@
+"""Reading a book's file, whatever its format.
+
+Each format's module has a `read` that yields blocks (`blocks.Draft`); `assemble` makes the Document of them.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+from tellshow_assets.corpus.document import Document
+from tellshow_assets.corpus.formats.assemble import assemble
+from tellshow_assets.corpus.formats.files import load
+from tellshow_assets.errors import UnreadableError
+
+# Modules are named rather than imported, so that a format's library loads only when it is needed.
+_READERS = {
+    ".txt": "text",
+}
+SUFFIXES = frozenset(_READERS)
+
+
+def read_book(path: Path, *, encoding: str | None = None) -> Document:
+    """Read one book, or raise UnreadableError with the cause and the remedy.
+
+    `encoding` is for text, Markdown and HTML files in a code page other than Unicode or cp1252.
+    """
+    suffix = path.suffix.lower()
+    if suffix not in _READERS:
+        raise UnreadableError(
+            f"This kind of file ({suffix or 'no suffix'}) is not read. "
+            f"Save the book as one of {', '.join(sorted(SUFFIXES))}."
+        )
+    reader = import_module(f"{__name__}.{_READERS[suffix]}")
+    return assemble(reader.read(load(path), encoding))

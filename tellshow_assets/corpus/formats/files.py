@@ -1,0 +1,60 @@
+"""From a path to bytes and from bytes to text, within the size limits."""
+
+from pathlib import Path
+
+from tellshow_assets.errors import UnreadableError
+
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 500 * MEGABYTE  # pictures can make a book this large
+MAX_TEXT_BYTES = 100 * MEGABYTE  # of text or markup, unpacked; War and Peace has 3 MB
+
+
+def load(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise UnreadableError("This is not a file, or is a broken link. Put the book itself here.")
+        check_size(path.stat().st_size, MAX_FILE_BYTES, "The file")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(
+            f"The file can't be opened ({error.strerror}). Check its permissions."
+        ) from error
+    if not raw:
+        raise UnreadableError("The file is empty. Copy or download it again, or remove it.")
+    return raw
+
+
+def check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise UnreadableError(
+            f"{what} is too large: {size / MEGABYTE:,.0f} MB, and the limit is {limit // MEGABYTE} MB. "
+            "If it holds several books, save each as a file of its own."
+        )
+
+
+def decode(raw: bytes, encoding: str | None) -> str:
+    """The file's text, with \\n for every kind of line end."""
+    check_size(len(raw), MAX_TEXT_BYTES, "The text")
+    text = _decode_as(raw, encoding) if encoding else _detect(raw)
+    if text is None or "\0" in text:
+        raise UnreadableError(
+            "The file is not text, or its encoding is not UTF-8, UTF-16 or cp1252. "
+            "Save it as UTF-8 text, or set `encoding`."
+        )
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _detect(raw: bytes) -> str | None:
+    import charset_normalizer
+
+    best = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    return None if best is None else str(best)
+
+
+def _decode_as(raw: bytes, encoding: str) -> str:
+    try:
+        return raw.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise UnreadableError(
+            f"The file can't be read as {encoding} ({error}). Save it as UTF-8 text, or correct `encoding`."
+        ) from error
