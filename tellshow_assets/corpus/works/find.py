@@ -1,0 +1,33 @@
+"""The works among a folder's files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tellshow_assets.corpus.metadata import Metadata
+from tellshow_assets.corpus.works.copies import drop_copies
+from tellshow_assets.corpus.works.sketches import Sketch
+from tellshow_assets.corpus.works.volumes import join_volumes
+from tellshow_assets.corpus.works.work import Work
+from tellshow_assets.sheets import Problem
+
+
+@dataclass(frozen=True)
+class Works:
+    """The works, in the order of their file names, and a reason for each file left out or left unjoined."""
+
+    works: list[Work]
+    problems: list[Problem]
+
+
+def find_works(books: Mapping[str, Metadata], sketches: Mapping[str, Sketch]) -> Works:
+    """Both mappings have the same keys: the files' paths."""
+    problems: list[Problem] = []
+    files, kept_for = drop_copies([Work((file,), book) for file, book in books.items()], sketches)
+    # Once more after joining, since only then do the volumes equal a whole novel under another title.
+    works, kept_later = drop_copies(join_volumes(files, problems), sketches)
+    kept_for |= kept_later
+    work_of = {file: work for work in works for file in work.files}
+    for file, kept in kept_for.items():
+        names = " + ".join(work_of[kept_later.get(kept, kept)].files)
+        problems.append(Problem(file, None, f"Its text is also in {names}, which is used in its place."))
+    return Works(sorted(works, key=lambda work: work.files), sorted(problems, key=lambda each: each.file))
