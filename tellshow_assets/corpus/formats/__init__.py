@@ -13,7 +13,17 @@ from tellshow_assets.errors import UnreadableError
 
 # Modules are named rather than imported, so that a format's library loads only when it is needed.
 _READERS = {
+    ".docx": "word",
+    ".epub": "epub",
+    ".htm": "html",
+    ".html": "html",
+    ".markdown": "markdown",
+    ".md": "markdown",
+    ".pdf": "pdf",
+    ".tei": "tei",
     ".txt": "text",
+    ".xhtml": "html",
+    ".xml": "tei",
 }
 SUFFIXES = frozenset(_READERS)
 
@@ -30,4 +40,13 @@ def read_book(path: Path, *, encoding: str | None = None) -> Document:
             f"Save the book as one of {', '.join(sorted(SUFFIXES))}."
         )
     reader = import_module(f"{__name__}.{_READERS[suffix]}")
-    return assemble(reader.read(load(path), encoding))
+    raw = load(path)
+    try:
+        draft = reader.read(raw, encoding)
+    except UnreadableError:
+        raise
+    except Exception as error:  # zip, XML, Word and PDF libraries each fail on damage in many ways
+        raise UnreadableError(
+            f"The file is damaged, or is not a {suffix} file ({error}). Download or save it again."
+        ) from error
+    return assemble(draft)

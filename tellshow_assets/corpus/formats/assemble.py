@@ -2,20 +2,23 @@
 
 from tellshow_assets.corpus.document import Chapter, Document
 from tellshow_assets.corpus.formats import gutenberg
-from tellshow_assets.corpus.formats.blocks import Block, Draft
-from tellshow_assets.corpus.formats.front_matter import drop_contents, drop_title_page
+from tellshow_assets.corpus.formats.apparatus import drop_apparatus, drop_end_matter
+from tellshow_assets.corpus.formats.blocks import Draft, note_left_out
+from tellshow_assets.corpus.formats.contents import drop_contents
 from tellshow_assets.corpus.formats.languages import language_code
 from tellshow_assets.corpus.formats.notes import drop_notes
+from tellshow_assets.corpus.formats.sections import Section, group
+from tellshow_assets.corpus.formats.title_page import drop_title_page
 from tellshow_assets.errors import UnreadableError
 
 
 def assemble(draft: Draft) -> Document:
     draft = gutenberg.strip(draft)
-    chapters = _chapters(drop_title_page(drop_contents(drop_notes(draft.blocks))))
-    if not chapters:
+    sections = _story(draft)
+    if not sections:
         raise UnreadableError("The file has no story text in it. Copy or download it again, or remove it.")
     return Document(
-        chapters=chapters,
+        chapters=[Chapter(_title(section), section.paragraphs) for section in sections],
         title=draft.title or None,
         author=draft.author or None,
         year=draft.year,
@@ -25,15 +28,16 @@ def assemble(draft: Draft) -> Document:
     )
 
 
-def _chapters(blocks: list[Block]) -> list[Chapter]:
-    chapters: list[Chapter] = []
-    heads: list[Block] = []
-    for block in blocks:
-        if block.level:
-            heads = [*(head for head in heads if head.level < block.level), block]
-            continue
-        if heads or not chapters:
-            chapters.append(Chapter(": ".join(head.text.rstrip(".:") for head in heads) or None, []))
-            heads = []
-        chapters[-1].paragraphs.append(block.text)
-    return chapters
+def _story(draft: Draft) -> list[Section]:
+    left_out = draft.left_out
+    sections = group(drop_end_matter(drop_notes(draft.blocks, left_out), left_out))
+    sections = drop_apparatus(sections, draft.author, left_out)
+    words = sum(section.words for section in sections)
+    sections = drop_title_page(drop_contents(sections), draft.title, draft.author)
+    note_left_out(left_out, "title page and contents", words - sum(section.words for section in sections))
+    return sections
+
+
+def _title(section: Section) -> str | None:
+    *outer, last = section.path or [""]
+    return ": ".join([*(text.rstrip(".:") for text in outer), last]) or None

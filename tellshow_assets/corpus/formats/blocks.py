@@ -3,10 +3,12 @@
 import unicodedata
 from dataclasses import dataclass, field
 
+_SIZEABLE = 100  # words
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphen, zero-width space, word joiner, byte order mark
 _OLD_LETTERS = {"ſ": "s", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 _OLD_LETTERS |= {"ꝛ": "r", "\u0364": "\u0308"}  # Fraktur's round r, and its small e for the umlaut
-_REPLACEMENTS = dict.fromkeys(_INVISIBLE, "") | _OLD_LETTERS
+_HYPHENS = {"\u2010": "-", "\u2011": "-"}
+_REPLACEMENTS = dict.fromkeys(_INVISIBLE, "") | _OLD_LETTERS | _HYPHENS
 
 
 @dataclass(slots=True)
@@ -28,7 +30,7 @@ class Draft:
     language: str | None = None
     identifier: str | None = None
     left_out: list[str] = field(default_factory=list)
-    story_only: bool = False  # the markup has said what the story is, so nothing need be guessed
+    likely_title: str | None = None  # used only where neither `title` nor a header gives one
 
 
 def plain_letters(text: str) -> str:
@@ -47,3 +49,8 @@ def tidy(text: str) -> str:
 
 def count_words(blocks: list[Block]) -> int:
     return sum(block.text.count(" ") + 1 for block in blocks)
+
+
+def note_left_out(left_out: list[str], what: str, words: int) -> None:
+    if words >= _SIZEABLE:
+        left_out.append(f"Left out {what} ({words:,} words).")

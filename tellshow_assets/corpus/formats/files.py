@@ -35,6 +35,11 @@ def check_size(size: int, limit: int, what: str) -> None:
 def decode(raw: bytes, encoding: str | None) -> str:
     """The file's text, with \\n for every kind of line end."""
     check_size(len(raw), MAX_TEXT_BYTES, "The text")
+    if raw.startswith((b"%PDF-", b"{\\rtf", b"PK\x03\x04")):
+        raise UnreadableError(
+            "The file is not text, but PDF, RTF or an archive under another name. "
+            "Give it its own suffix, or save it as plain text."
+        )
     text = _decode_as(raw, encoding) if encoding else _detect(raw)
     if text is None or "\0" in text:
         raise UnreadableError(

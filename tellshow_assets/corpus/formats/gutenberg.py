@@ -1,86 +1,84 @@
-"""Project Gutenberg's header, footer and licence, in any format, and the header's fields."""
+"""Project Gutenberg's header, footer and licence, in any format."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
+from tellshow_assets.corpus.formats import header
 from tellshow_assets.corpus.formats.blocks import Block, Draft, count_words
 
-_START = re.compile(
-    r"\*{3} ?START OF (?:THE|THIS) (?:COPYRIGHTED )?PROJECT GUTENBERG(?:[^*]{0,400}\*{3,}|.{0,200}$)"
-    r"|\*END\* ?THE SMALL PRINT.{0,100}?\*END\*|\*END THE SMALL PRINT.{0,100}?\*END\*",
+# Licence text ends at a marker that opens the story, and begins at one that closes it.
+_MARKER = re.compile(
+    r"(?P<opens>\*{3} ?START OF (?:THE|THIS) (?:COPYRIGHTED )?PROJECT GUTENBERG"
+    r"(?:[^*]{0,400}\*{3,}|.{0,200}$)"
+    r"|\*END[* ]{1,2}THE SMALL PRINT(?:.{0,100}?\*END\*|.{0,100}$))"
+    r"|\*{3} ?END OF (?:THE|THIS) (?:COPYRIGHTED )?PROJECT GUTENBERG"
+    r"|(?:^\W{0,5}(?:The )?|(?-i:(?=End)))Ende? (?:of|dieses) (?:the |this )?Proje[ck]t Gutenberg"
+    r"|\*{3} ?START: FULL LICENSE|^THE FULL PROJECT GUTENBERG\S{0,4} LICENSE"
+    r"|(?P<small_print>\*{1,3}START\*{1,2} ?THE SMALL PRINT)",
     re.IGNORECASE,
 )
-_END = re.compile(
-    r"\*{3} ?END OF (?:THE|THIS) (?:COPYRIGHTED )?PROJECT GUTENBERG"
-    r"|(?:^\W{0,5}(?:The )?|(?-i:(?=End)))End of (?:the |this )?Project Gutenberg"
-    r"|\*{3} ?START: FULL LICENSE|^THE FULL PROJECT GUTENBERG\S* LICENSE",
+_GUTENBERG = re.compile(r"Project Gutenberg|gutenberg\.(?:org|net)", re.IGNORECASE)
+_LEGAL = re.compile(
+    r"e-?text|\be-?book|copyright|licen[cs]e|trademark|electronic|small print|public domain|warrant(?:y|ies)"
+    r"|donat(?:e|ion)|refund|disclaim|indemni|royalt(?:y|ies)|\*{3}$",
     re.IGNORECASE,
 )
-_SMALL_PRINT = re.compile(r"\*START\*+ ?THE SMALL PRINT", re.IGNORECASE)
-_NOTICE = re.compile(r"<<THIS ELECTRONIC VERSION|Project Gutenberg|gutenberg\.(?:org|net)", re.IGNORECASE)
-_FIELD_NAMES = (
-    "Title|Authors?|Language|Translator|Editor|Illustrator|Release Date|Posting Date|Last Updated|Credits"
-    "|Character set encoding|Edition|Original publication|Most recently updated"
-)
-_FIELD = re.compile(rf"(?:^| )({_FIELD_NAMES}) ?: ", re.IGNORECASE)
-_NUMBER = re.compile(r"\[E-?(?:Book|text) ?#(\d+)\]", re.IGNORECASE)
-_BANNER = re.compile(
-    r"Project Gutenberg(?:'s)? E-?(?:Book|text),? (?:of )?(.{1,200}?),? by ([^*#]{1,80})", re.I
-)
-_HEADER_WORDS = 3000  # the longest header, with its small print, has about 2,000
+_PLAIN_WORDS = 700  # no header or licence has more, in paragraphs without a legal term
 
 
 def strip(draft: Draft) -> Draft:
     """The draft without licence text, and with what its header says."""
-    blocks = draft.blocks
-    suspects = [index for index, block in enumerate(blocks) if _may_be_licence(block.text)]
-    header, story = _cut(blocks, suspects) if suspects else ([], blocks)
-    if not header:
-        fields = next((i for i, block in enumerate(story) if not _FIELD.match(block.text)), len(story))
-        header, story = story[:fields], story[fields:]
-    found = _describe([block.text for block in header])
+    runs = list(_runs(draft.blocks))
+    story_words = sum(count_words(run) for is_licence, run in runs if not is_licence)
+    story: list[Block] = []
+    for is_licence, run in runs:
+        story += _story_within(run, story_words) if is_licence else run
+    story = [block for block in story if not _is_notice(block.text, marked=len(runs) > 1)]
+    fields, story = header.split(story)
+    found = header.describe(runs[0][1] if runs[0][0] else fields)
     return replace(
         draft,
         blocks=story,
-        title=draft.title or found.get("title"),
-        author=draft.author or found.get("author") or found.get("authors"),
+        title=draft.title or found.get("title") or draft.likely_title,
+        author=draft.author or found.get("author"),
         language=draft.language or found.get("language"),
         identifier=draft.identifier or found.get("identifier"),
     )
 
 
-def _may_be_licence(text: str) -> bool:
-    return "utenberg" in text or "UTENBERG" in text or "SMALL PRINT" in text or "FULL LICENSE" in text
+def _runs(blocks: list[Block]) -> Iterator[tuple[bool, list[Block]]]:
+    """The blocks between markers, each run with whether the markers make it licence text."""
+    run: list[Block] = []
+    in_licence: bool | None = None  # unknown until the first marker
+    for block in blocks:
+        text, position = block.text, 0
+        if in_licence is False and not run and len(text) < 200 and text.endswith("***") and text[0] != "*":
+            continue  # the marker's second line
+        if "utenberg" in text or "UTENBERG" in text or "SMALL PRINT" in text or "FULL LICENSE" in text:
+            for marker in _MARKER.finditer(text):
+                run += _piece(text[position : marker.start()])
+                yield bool(marker.lastgroup) if in_licence is None else in_licence, run
+                in_licence = not marker["opens"]
+                run, position = [], marker.start() if in_licence else marker.end()
+        run += _piece(text[position:]) if position else [block]
+    yield bool(in_licence), run
 
 
-def _cut(blocks: list[Block], suspects: list[int]) -> tuple[list[Block], list[Block]]:
-    """The header and the story. A marker is obeyed only if what it cuts off could be a header or footer."""
-    start, end = 0, len(blocks)
-    story: list[Block | None] = list(blocks)
-    total, seen, at = count_words(blocks), 0, 0
-    for index in suspects:
-        seen, at = seen + count_words(blocks[at:index]), index
-        text = blocks[index].text
-        if (marker := _START.search(text)) and seen <= _HEADER_WORDS and not (start and "SMALL" in marker[0]):
-            start, text = index + 1, text[marker.end() :].strip()
-        if (marker := _END.search(text)) and total - seen <= max(4000, total // 10) and seen:
-            text, end = text[: marker.start()].strip(), index + 1
-        story[index] = Block(text) if text and (len(text) > 1500 or not _NOTICE.search(text)) else None
-        if end == index + 1:
-            break
-    return blocks[:start], [block for block in story[max(0, start - 1) : end] if block]
+def _piece(text: str) -> list[Block]:
+    return [Block(text.strip())] if text.strip() else []
 
 
-def _describe(header: list[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for text in header:
-        if _FIELD.match(text):
-            parts = _FIELD.split(text)
-            for name, value in zip(parts[1::2], parts[2::2], strict=True):
-                found.setdefault(name.lower(), value.strip())
-        if number := _NUMBER.search(text):
-            found.setdefault("identifier", number[1])
-    if banner := _BANNER.search(" # ".join(header[:3])):  # the oldest headers have no fields
-        found.setdefault("title", banner[1].strip('"'))
-        found.setdefault("author", banner[2].strip())
-    return found
+def _story_within(licence: list[Block], story_words: int) -> list[Block]:
+    """Nothing, unless a misplaced marker would cut off most of the book, or more than any licence holds."""
+    plain = [block for block in licence if not (_GUTENBERG.search(block.text) or _LEGAL.search(block.text))]
+    words = count_words(plain)
+    mostly_plain = words > 100 and words > 0.8 * count_words(licence)
+    return plain if words > _PLAIN_WORDS or (mostly_plain and words > story_words) else []
+
+
+def _is_notice(text: str, *, marked: bool) -> bool:
+    """Whether a paragraph among the story's own is Project Gutenberg's."""
+    if ("utenberg" not in text and "UTENBERG" not in text) or len(text) > 1500:
+        return False
+    return bool(_GUTENBERG.search(text) and (marked or _LEGAL.search(text)))

@@ -29,36 +29,51 @@ _LABELLED = re.compile(rf"({_UNIT})\.? (?:the )?{_NUMBER}|(?:the )?(?:{_SPELLED}
 _BARE_NUMBER = re.compile(rf"[-—–\[(§ ]{{0,4}}(?:\d{{1,3}}|{_ROMAN})[-—–\]). ]{{0,4}}")
 _NUMBERED = re.compile(rf"(?:\d{{1,3}}|{_ROMAN})(?:[.:)]? |\.?(?:--|—))")
 _NAMED = re.compile(
-    r"(?:the )?(?:(?:author|editor|translator|publisher|transcriber)['’]?s?['’]? |biographical |introductory )?"
-    r"(?:preface|foreword|introduction|prologue|epilogue|afterword|conclusion|appendix|dedication|(?:foot|end)?notes?"
+    r"(?:the |original |PG )?(?:(?:author|editor|translator|publisher|transcriber)['’]?s?['’]? )?"
+    r"(?:biographical |introductory )?"
+    r"(?:preface|foreword|introduction|prologue|epilogue|afterword|conclusion|appendix|dedication|(?:foot|end)?notes?|notice"
     r"|(?:table of )?contents|(?:list of )?illustrations|glossary|index|bibliography"
-    r"|vorwort|vorrede|einleitung|nachwort|inhalt(?:sverzeichnis)?|anmerkungen|fußnoten|préface|table des matières)"
-    r"(?:[.:]?$|(?= (?:by|to the|of the|von|des) ))",
+    r"|vorwort|vorrede|einleitung|nachwort|inhalt(?:sverzeichnis)?|anmerkungen|fußnoten"
+    r"|préface|table des matières)"
+    r"(?:[.:]?$|(?= (?:by|about|to the|of the|von|des) ))",
     re.IGNORECASE,
 )
 _LONGEST = 300
+
+
+def is_labelled(text: str) -> bool:
+    """Whether it opens like "Chapter 3" or "First Book"."""
+    return bool(_LABELLED.match(text))
 
 
 def is_numbered(text: str) -> bool:
     return bool(_LABELLED.match(text) or _BARE_NUMBER.fullmatch(text) or _NUMBERED.match(text))
 
 
+def label_of(text: str) -> str:
+    """What a heading shares with its entry in the contents: "chapter ii"."""
+    label = _LABELLED.match(text)
+    return " ".join(re.findall(r"\w+", label[0] if label else text)[: 3 if label else 2]).lower()
+
+
 def guess(paragraphs: Iterable[tuple[Block, int]]) -> list[Block]:
     """Give a level to the headings among paragraphs, each of which comes with the space above it."""
     spaced = list(paragraphs)
     usual_gap = max(Counter(gap for _, gap in spaced).most_common(1), default=(0, 0))[0]
-    previous = Block("")
+    previous, previous_gap = Block(""), 0
     for block, gap in spaced:
         text = block.text
         if len(text) <= _LONGEST and not block.level and text[0] not in "“‘\"'":
-            block.level = _level(text, set_apart=gap > usual_gap)
-        if previous.level and not block.level and _is_subtitle(text, previous):
+            # The space under a heading doesn't make the next line one.
+            set_apart = gap > usual_gap and (not previous.level or gap >= previous_gap)
+            block.level = _level(text, set_apart=set_apart, under_heading=bool(previous.level))
+        if previous.level and _is_subtitle(block, previous):
             block.level = SUBTITLE
-        previous = block
+        previous, previous_gap = block, gap
     return [block for block, _ in spaced]
 
 
-def _level(text: str, *, set_apart: bool) -> int:
+def _level(text: str, *, set_apart: bool, under_heading: bool) -> int:
     if label := _LABELLED.match(text):
         rest = text[label.end() :]
         if _is_name(rest, set_apart=set_apart):
@@ -67,11 +82,17 @@ def _level(text: str, *, set_apart: bool) -> int:
         return 0
     if _BARE_NUMBER.fullmatch(text):
         return SECTION
-    if (number := _NUMBERED.match(text)) and (set_apart or text.isupper()):
-        return CHAPTER if is_title_like(text[number.end() :]) else 0
+    if (number := _NUMBERED.match(text)) and (set_apart or under_heading or text.isupper()):
+        name = text[number.end() :].lstrip("“‘\"'")
+        return CHAPTER if is_title_like(name) and not name.startswith("II ") else 0  # "I II III" is a list
     if (named := _NAMED.match(text)) and (named.end() == len(text) or is_title_like(text)):
         return CHAPTER if text[0].isupper() else 0
-    if set_apart and is_title_like(text) and text[-1] not in ",;:!?" and (text.isupper() or text[-1] != "."):
+    if (
+        set_apart
+        and is_title_like(text)
+        and text[-1] not in ",;:!?-—"
+        and (text.isupper() or text[-1] != ".")
+    ):
         return CHAPTER
     return 0
 
@@ -81,16 +102,18 @@ def _is_name(rest: str, *, set_apart: bool) -> bool:
     name = rest.lstrip(" .:-—–")
     if not name or is_title_like(name):
         return not rest.startswith(",") or set_apart or name.isupper()
-    return (
-        not name[0].islower() and name[0] != "," and (set_apart or rest[0] != " " or not ends_sentence(name))
-    )
+    if name[0].islower() or name[0] == ",":
+        return False
+    return set_apart or not ends_sentence(name) or (rest[0] != " " and len(name) < 120)
 
 
-def _is_subtitle(text: str, heading: Block) -> bool:
-    """Whether a paragraph is the name of the chapter whose bare number stands above it."""
-    number = heading.text.rstrip(".:")
+def _is_subtitle(block: Block, heading: Block) -> bool:
+    """Whether a block is the name of the chapter whose bare number stands above it."""
+    text, number = block.text, heading.text.rstrip(".:")
     if len(text) > _LONGEST or not (_LABELLED.fullmatch(number) or _BARE_NUMBER.fullmatch(number)):
         return False
+    if block.level:
+        return not is_numbered(text) and (heading.level >= CHAPTER or heading.level == block.level)
     if text.isupper():
-        return True
+        return text[-1] != "," and not (is_speech(text) and len(text) < 15)  # "TOM!" opens a chapter
     return len(text) <= 100 and is_title_like(text) and not is_speech(text) and text[-1] not in ",:;!-—"

@@ -5,25 +5,29 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tellshow_assets.corpus.formats import headings
-from tellshow_assets.corpus.formats.blocks import Block, Draft, plain_letters
+from tellshow_assets.corpus.formats.blocks import Block, Draft, plain_letters, tidy
 from tellshow_assets.corpus.formats.files import decode
-from tellshow_assets.corpus.formats.hyphens import mend_line_ends
+from tellshow_assets.corpus.formats.header import FIELD
+from tellshow_assets.corpus.formats.hyphens import join_sure_breaks, mend_wrapped
 from tellshow_assets.corpus.formats.prose import ends_sentence
 
 _SAMPLE = 20_000  # characters from the middle of the file, by which its layout is judged
+_HEADER = re.compile(r"(?:(?:Title|Author|Language): .*\n)+", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[ \t\u00a0]+(?=\n)")
-_FIELD = re.compile(r"(Title|Author|Language): ", re.IGNORECASE)
 
 
 def read(raw: bytes, encoding: str | None) -> Draft:
-    text = plain_letters(decode(raw, encoding)).replace("\f", "\n").replace("\x1a", "")  # DOS's end of file
-    text = _with_blank_lines(_BLANK_LINE.sub("\n", text))
-    text = mend_line_ends(text).replace("_", "")
-    return Draft(headings.guess(_paragraphs(text)))
+    return Draft(headings.guess(paragraphs(decode(raw, encoding))))
 
 
-def _paragraphs(text: str) -> Iterator[tuple[Block, int]]:
+def paragraphs(text: str) -> Iterator[tuple[Block, int]]:
     """Each paragraph, with the number of blank lines above it."""
+    text = text.replace("\f", "\n").replace("\x1a", "")  # a page break, and DOS's end of file
+    header = _HEADER.match(text)  # its lines are no paragraph's, even with no blank line under them
+    if header:
+        yield from ((Block(tidy(line)), 1) for line in header[0].splitlines())
+    text = _with_blank_lines(_BLANK_LINE.sub("\n", text[header.end() if header else 0 :]))
+    text = mend_wrapped(plain_letters(join_sure_breaks(text).replace("_", "")))
     gap = 0
     for chunk in text.split("\n\n"):
         if words := chunk.split():
@@ -76,7 +80,7 @@ def _separate(text: str, width: int | None) -> str:
 
 def _is_break(line: str, following: str, width: int | None) -> bool:
     """Whether a paragraph ends between two lines that touch. `width` is None where lines aren't wrapped."""
-    if _FIELD.match(line) or _FIELD.match(following):
+    if FIELD.match(line) or FIELD.match(following):
         return True
     if following.lstrip()[:1].islower() and not ends_sentence(line):
         return False

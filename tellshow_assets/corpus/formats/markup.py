@@ -1,0 +1,79 @@
+"""What the HTML and XML formats share: a safe XML parser, and the walk from a tree to blocks."""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import TypeAlias
+
+from lxml import etree
+
+from tellshow_assets.corpus.formats.blocks import Block, note_left_out, tidy
+from tellshow_assets.errors import UnreadableError
+
+Element: TypeAlias = etree._Element
+
+
+class Role(Enum):
+    """What an element is to the text. A heading is given as its level instead."""
+
+    SKIP = auto()
+    BLOCK = auto()
+    INLINE = auto()
+
+
+def parse_xml(raw: bytes) -> Element:
+    """The tree, with no namespace on any tag. Nothing outside the file is ever loaded."""
+    parser = etree.XMLParser(
+        resolve_entities="internal", load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(raw.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        raise UnreadableError(
+            f"The XML is damaged, or needs an entity from outside the file ({error.msg}). "
+            "Download it again, or correct it in an XML editor."
+        ) from error
+    for element in root.iter(etree.Element):
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else tidy("".join(element.itertext()))
+
+
+def note_skipped(left_out: list[str], what: str, element: Element) -> None:
+    note_left_out(left_out, f"the part marked as {what}", len(text_of(element).split()))
+
+
+def natural_name(name: str) -> str:
+    """A catalogue's "Austen, Jane (1775-1817)" as "Jane Austen"."""
+    name = re.split(r"[(\[]|,? \d", name)[0].strip()
+    surname, _, forenames = name.partition(", ")
+    if not forenames or "," in forenames or forenames.rstrip(".") in ("Jr", "Sr"):
+        return name
+    return f"{forenames} {surname}"
+
+
+def walk(root: Element, role_of: Callable[[Element], Role | int]) -> Iterator[tuple[Block, Element]]:
+    """The text between each two block boundaries, untidied, with the block element that holds it."""
+    pieces: list[str] = []
+    holders: list[tuple[Element, int]] = [(root, 0)]
+    walker = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walker:
+        role = role_of(element) if event == "start" else None
+        holder, level = holders[-1]
+        opens = role not in (None, Role.SKIP, Role.INLINE) and not level  # a heading stays in one piece
+        closes = event == "end" and element is holder
+        if (opens or closes) and pieces:
+            if (text := "".join(pieces)).strip() or level:
+                yield Block(text, level), holder
+            pieces = []
+        if opens:
+            holders.append((element, role if isinstance(role, int) else 0))
+        elif closes:
+            holders.pop()
+        if role is Role.SKIP:
+            walker.skip_subtree()
+        else:
+            pieces.append((element.text if event == "start" else element.tail) or "")
