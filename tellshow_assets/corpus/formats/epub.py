@@ -14,8 +14,9 @@ from tellshow_assets.corpus.formats.markup import Element, natural_name, note_sk
 from tellshow_assets.errors import UnreadableError
 
 _GUTENBERG_NUMBER = re.compile(r"gutenberg\.org/(?:ebooks/)?(\d+)")
-_GUIDE_APPARATUS = {"acknowledgements", "bibliography", "colophon", "copyright-page", "dedication"}
-_GUIDE_APPARATUS |= {"foreword", "glossary", "index", "loi", "notes", "title-page", "toc"}
+_GUIDE_PAGES = {"acknowledgements", "colophon", "copyright-page", "dedication", "loi", "title-page", "toc"}
+_GUIDE_PARTS = {"bibliography", "foreword", "glossary", "index", "notes"}
+_PAGE_CHARACTERS = 3000  # a longer "title page" has the first chapters in it too
 
 
 def read(raw: bytes, encoding: str | None) -> Draft:
@@ -35,13 +36,17 @@ def _blocks(
 ) -> Iterator[tuple[Block, int]]:
     """Every block, with a gap above the first of a page, since that may be an unmarked heading."""
     pages = _spine(package, base)
-    _check_pages(archive, pages)
+    _check_pages(archive, list(pages))
     labels = _labels(archive, package, base)
     guide = {_resolve(base, link.get("href", "")): link.get("type") for link in package.iter("reference")}
-    for page in pages:
+    for page, linear in pages.items():
         root = html.parse(decode(archive.read(page), None))
-        if guide.get(page) in _GUIDE_APPARATUS and len(pages) > 1:
+        kind = guide.get(page) if len(pages) > 1 else None
+        if kind in _GUIDE_PARTS or (kind in _GUIDE_PAGES and len(text_of(root)) < _PAGE_CHARACTERS):
             note_skipped(left_out, guide[page], root)
+            continue
+        if not linear:
+            note_skipped(left_out, "outside the reading order", root)
             continue
         blocks = _with_heading(html.blocks(root, left_out), labels.get(page))
         yield from ((block, int(index == 0)) for index, block in enumerate(blocks))
@@ -52,14 +57,15 @@ def _resolve(base: str, href: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(href)))
 
 
-def _spine(package: Element, base: str) -> list[str]:
+def _spine(package: Element, base: str) -> dict[str, bool]:
+    """The pages in order, each with whether it is meant to be read in that order."""
     pages = {
         item.get("id"): _resolve(base, item.get("href"))
         for item in package.iter("item")
         if "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split()
     }
-    order = [entry.get("idref") for entry in package.iter("itemref") if entry.get("linear") != "no"]
-    return list(dict.fromkeys(pages[name] for name in order if name in pages))
+    entries = [entry for entry in package.iter("itemref") if entry.get("idref") in pages]
+    return {pages[entry.get("idref")]: entry.get("linear") != "no" for entry in entries}
 
 
 def _check_pages(archive: ZipFile, pages: list[str]) -> None:

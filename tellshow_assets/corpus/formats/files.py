@@ -43,7 +43,7 @@ def decode(raw: bytes, encoding: str | None) -> str:
     text = _decode_as(raw, encoding) if encoding else _detect(raw)
     if text is None or "\0" in text:
         raise UnreadableError(
-            "The file is not text, or its encoding is not UTF-8, UTF-16 or cp1252. "
+            "The file is not text: it has binary data in it, or is not UTF-8, UTF-16 or cp1252. "
             "Save it as UTF-8 text, or set `encoding`."
         )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
 from lxml import etree
 
@@ -60,9 +60,10 @@ def blocks(root: Element, left_out: list[str]) -> list[Block]:
 
 def _is_link(item: tuple[Block, Element]) -> bool:
     block, holder = item
-    if block.level or len(block.text) > 400 or len(holder) > 20:
+    children = list(islice(holder, 20))  # one with more is a page, not a line
+    if block.level or len(block.text) > 400 or len(children) == 20:
         return False
-    linked = sum(len(text_of(link)) for link in holder.iterfind("a[@href]"))
+    linked = sum(len(text_of(child)) for child in children if child.tag == "a" and child.get("href"))
     return linked > 0 and linked > len(tidy(block.text)) / 2
 
 

@@ -152,3 +152,9 @@ def test_dta(read):
 def test_tei_chapters_need_no_heading(read):
     body = f'<div type="chapter"><p>{MILL}</p></div><div type="chapter"><p>{THAW}</p></div>'
     assert chapters(read(tei(body), ".xml")) == [(None, [MILL]), (None, [THAW])]
+
+
+def test_an_epubs_title_page_may_hold_the_first_chapter(read):
+    guide = '<reference type="title-page" href="page%200.xhtml"/>'
+    book = read(epub([PAGES[0] + f"<p>{MILL}</p>" * 20, PAGES[1]], guide=guide), ".epub")
+    assert [chapter.title for chapter in book.chapters] == ["Chapter 1", "Chapter 2"]
