@@ -24,7 +24,8 @@ _SIGNED = re.compile(rf"(?:{_ESSAY},? )?by (.{{3,60}})", re.IGNORECASE)
 _LITERARY = re.compile(r"\b(?:author|novel|publish|publicat|translat|litera|edition|critic|writer|writings)")
 _THE_END = re.compile(r"(?:THE END|The End|FINIS|Finis|ENDE|Ende|FIN)\.?")
 _AFTER_END = re.compile(
-    r"FOOTNOTES:|(?:Transcriber['’]?s?['’]? Notes?|Typographical errors corrected.{0,40})[.:]?$",
+    r"FOOTNOTES:|(?:Appendix: )?Produc(?:tion|er['’]s) notes\b.{0,40}$"
+    r"|(?:Transcriber['’]?s?['’]? Notes?|Typographical errors corrected.{0,40})[.:]?$",
     re.IGNORECASE,
 )
 _PRINTER = re.compile(r"\bPRINTED (?:BY|IN)\b|^Printed (?:by|in) [A-Z]|\bPrinters,|\bPRINTERS\b")

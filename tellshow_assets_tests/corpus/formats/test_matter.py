@@ -35,6 +35,7 @@ def test_front_matter_is_dropped(read, front):
         "THE END\n\nMore good stories may be had wherever books are sold.",
         "FOOTNOTES:\n\n1. A weir is a low dam.",
         "Transcriber's Notes\n\nPage 4: a comma was added.",
+        "Production notes for this edition\n\nDashes were restored.",
         "PRINTED BY SMITH AND SONS, LEEDS",
     ],
 )
