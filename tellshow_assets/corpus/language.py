@@ -36,6 +36,10 @@ def language_code(text: str) -> str | None:
     return next((table[key] for table in _tables() for key in keys if key in table), None)
 
 
+def language_name(code: str) -> str:
+    return str(Locale("en").languages.get(code, code))
+
+
 def _tables() -> Iterator[dict[str, str]]:
     """Codes and names from Unicode's locale data, the likeliest first: loading them all takes a while."""
     yield _codes()
@@ -55,9 +59,7 @@ def _codes() -> dict[str, str]:
 @cache
 def _names(locale: str) -> dict[str, str]:
     """The code for each language's name in one language."""
-    return {
-        name_key(name): str(code) for code, name in Locale(locale).languages.items() if len(str(code)) == 2
-    }
+    return {name_key(name): str(code) for code, name in Locale(locale).languages.items() if len(str(code)) == 2}
 
 
 @cache

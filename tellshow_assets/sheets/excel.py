@@ -17,12 +17,9 @@ def excel_lines(path: Path, expect: Collection[str]) -> list[Line]:
         worksheets = [lines for lines in _visible_worksheets(path) if lines]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UnreadableError(
-            f"{path.name} can't be opened as a workbook ({error}). "
-            "Save it again as .xlsx or CSV, without a password."
+            f"{path.name} can't be opened as a workbook ({error}). Save it again as .xlsx or CSV, without a password."
         ) from error
-    return max(
-        worksheets, key=lambda lines: expected_names(lines[find_header(lines, expect)], expect), default=[]
-    )
+    return max(worksheets, key=lambda lines: expected_names(lines[find_header(lines, expect)], expect), default=[])
 
 
 def _visible_worksheets(path: Path) -> list[list[Line]]:

@@ -64,9 +64,7 @@ def find_header(lines: list[Line], expect: Collection[str]) -> int:
         return best
     width = statistics.median_high(line.reach for line in top)
     return next(
-        index
-        for index, line in enumerate(top)
-        if line.reach >= width or 2 * sum(map(bool, line.cells)) > width
+        index for index, line in enumerate(top) if line.reach >= width or 2 * sum(map(bool, line.cells)) > width
     )
 
 
@@ -74,9 +72,7 @@ def build_sheet(name: str, header: list[str | None], body: list[Line]) -> Sheet:
     """Name the columns and give each row a cell for each. A column with no name and no value is dropped."""
     used = {place for line in body for place, cell in enumerate(line.cells) if cell}
     places = [place for place, cell in enumerate(header) if cell or place in used]
-    columns = _number_repeats(
-        [" ".join((header[place] or f"column {place + 1}").split()) for place in places]
-    )
+    columns = _number_repeats([" ".join((header[place] or f"column {place + 1}").split()) for place in places])
     rows = []
     for number, cells in body:
         if any(cells[len(header) :]):

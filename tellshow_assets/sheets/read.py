@@ -48,9 +48,7 @@ def _read(path: Path, expect: Collection[str], encoding: str | None) -> Sheet:
         return _under_header(path.name, excel_lines(path, expect), expect)
     if suffix in (*DELIMITED, ".txt"):  # Excel gives .txt to the tab-separated files that it saves
         return _under_header(path.name, delimited_lines(path.name, _text(path, encoding), expect), expect)
-    raise UnreadableError(
-        f"{path.name} isn't a known kind of table. Save it as one of {', '.join(SUFFIXES)}."
-    )
+    raise UnreadableError(f"{path.name} isn't a known kind of table. Save it as one of {', '.join(SUFFIXES)}.")
 
 
 def _under_header(name: str, lines: list[Line], expect: Collection[str]) -> Sheet:
@@ -65,9 +63,7 @@ def _text(path: Path, encoding: str | None) -> str:
     code_pages = ["utf_8", "utf_16", encoding or "cp1252"]
     decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=code_pages).best()
     if decoded is None:
-        raise UnreadableError(
-            f"{path.name} isn't text in UTF-8, UTF-16 or {code_pages[-1]}. Save it again as UTF-8."
-        )
+        raise UnreadableError(f"{path.name} isn't text in UTF-8, UTF-16 or {code_pages[-1]}. Save it again as UTF-8.")
     text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

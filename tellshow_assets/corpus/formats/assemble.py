@@ -1,14 +1,16 @@
 """The one place where any format's blocks become a Document."""
 
+import re
+
 from tellshow_assets.corpus.document import Chapter, Document
 from tellshow_assets.corpus.formats import gutenberg
 from tellshow_assets.corpus.formats.apparatus import drop_apparatus, drop_end_matter
 from tellshow_assets.corpus.formats.blocks import Draft, note_left_out
 from tellshow_assets.corpus.formats.contents import drop_contents
-from tellshow_assets.corpus.formats.languages import language_code
 from tellshow_assets.corpus.formats.notes import drop_notes
 from tellshow_assets.corpus.formats.sections import Section, group
 from tellshow_assets.corpus.formats.title_page import drop_title_page
+from tellshow_assets.corpus.language import language_code
 from tellshow_assets.errors import UnreadableError
 
 
@@ -22,7 +24,7 @@ def assemble(draft: Draft) -> Document:
         title=draft.title or None,
         author=draft.author or None,
         year=draft.year,
-        language=language_code(draft.language),
+        language=language_code(re.split("[,;]| and ", draft.language or "")[0]),
         identifier=draft.identifier,
         left_out=draft.left_out,
     )

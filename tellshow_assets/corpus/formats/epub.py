@@ -31,9 +31,7 @@ def read(raw: bytes, encoding: str | None) -> Draft:
     return draft
 
 
-def _blocks(
-    archive: ZipFile, package: Element, base: str, left_out: list[str]
-) -> Iterator[tuple[Block, int]]:
+def _blocks(archive: ZipFile, package: Element, base: str, left_out: list[str]) -> Iterator[tuple[Block, int]]:
     """Every block, with a gap above the first of a page, since that may be an unmarked heading."""
     pages = _spine(package, base)
     _check_pages(archive, list(pages))
@@ -98,11 +96,7 @@ def _labels(archive: ZipFile, package: Element, base: str) -> dict[str, str]:
 
 def _with_heading(blocks: list[Block], label: str | None) -> list[Block]:
     """A page that the contents list is a chapter, even if its heading is a picture or a styled paragraph."""
-    if (
-        not label
-        or not blocks
-        or any(block.level or headings.is_labelled(block.text) for block in blocks[:3])
-    ):
+    if not label or not blocks or any(block.level or headings.is_labelled(block.text) for block in blocks[:3]):
         return blocks
     repeated = blocks[0].text.casefold() == label.casefold()
     return [Block(label, headings.CHAPTER), *blocks[repeated:]]

@@ -16,9 +16,7 @@ def load(path: Path) -> bytes:
         check_size(path.stat().st_size, MAX_FILE_BYTES, "The file")
         raw = path.read_bytes()
     except OSError as error:
-        raise UnreadableError(
-            f"The file can't be opened ({error.strerror}). Check its permissions."
-        ) from error
+        raise UnreadableError(f"The file can't be opened ({error.strerror}). Check its permissions.") from error
     if not raw:
         raise UnreadableError("The file is empty. Copy or download it again, or remove it.")
     return raw

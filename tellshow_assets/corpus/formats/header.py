@@ -10,9 +10,7 @@ FIELD = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\[E-?(?:Book|text) ?#(\d+)\]", re.IGNORECASE)
-_BANNER = re.compile(
-    r"Project Gutenberg(?:['’]s)? E-?(?:Book|text),? (?:of )?([^#]{1,200}?),? by ([^*#]+)", re.I
-)
+_BANNER = re.compile(r"Project Gutenberg(?:['’]s)? E-?(?:Book|text),? (?:of )?([^#]{1,200}?),? by ([^*#]+)", re.I)
 _SERIES = re.compile(r"in our series by ([^*#(]+)")
 
 

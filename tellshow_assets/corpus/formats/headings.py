@@ -87,12 +87,7 @@ def _level(text: str, *, set_apart: bool, under_heading: bool) -> int:
         return CHAPTER if is_title_like(name) and not name.startswith("II ") else 0  # "I II III" is a list
     if (named := _NAMED.match(text)) and (named.end() == len(text) or is_title_like(text)):
         return CHAPTER if text[0].isupper() else 0
-    if (
-        set_apart
-        and is_title_like(text)
-        and text[-1] not in ",;:!?-—"
-        and (text.isupper() or text[-1] != ".")
-    ):
+    if set_apart and is_title_like(text) and text[-1] not in ",;:!?-—" and (text.isupper() or text[-1] != "."):
         return CHAPTER
     return 0
 

@@ -21,9 +21,7 @@ def read(raw: bytes, encoding: str | None) -> Draft:
     header = tokens[0].content if tokens and tokens[0].type == "front_matter" else ""
     fields = {name.lower(): tidy(value).strip("\"'[]") for name, value in _FIELD.findall(header)}
     draft = Draft([], title=fields.get("title"), author=fields.get("author"), language=fields.get("lang"))
-    blocks = html.blocks(
-        html.parse(markdown.renderer.render(tokens, markdown.options, state)), draft.left_out
-    )
+    blocks = html.blocks(html.parse(markdown.renderer.render(tokens, markdown.options, state)), draft.left_out)
     for block in blocks:
         if block.level:
             block.text = _ANCHOR.sub("", block.text).rstrip()

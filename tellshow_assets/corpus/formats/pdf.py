@@ -23,9 +23,7 @@ def read(raw: bytes, encoding: str | None) -> Draft:
     """`encoding` is not used: a PDF's fonts say what their letters are."""
     with closing(_open(raw)) as file:
         if len(file) > MAX_PAGES:
-            raise UnreadableError(
-                f"The PDF is too large: the limit is {MAX_PAGES:,} pages. Split it into books."
-            )
+            raise UnreadableError(f"The PDF is too large: the limit is {MAX_PAGES:,} pages. Split it into books.")
         pages = list(_pages(file))
         title, author = (tidy(file.get_metadata_value(name)) for name in ("Title", "Author"))
     _check_text_layer(pages)

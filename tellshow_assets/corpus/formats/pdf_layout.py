@@ -11,9 +11,7 @@ from tellshow_assets.corpus.formats.blocks import Block
 from tellshow_assets.corpus.formats.hyphens import mend_blocks
 from tellshow_assets.corpus.formats.prose import ends_sentence
 
-_PAGE_NUMBER = re.compile(
-    r"[-–—\[( ]*(?:(?:Page|Seite) )?(?:\d{1,4}|[ivxl]{1,6})(?: ?(?:of|/) ?\d+)?[-–—\]) ]*"
-)
+_PAGE_NUMBER = re.compile(r"[-–—\[( ]*(?:(?:Page|Seite) )?(?:\d{1,4}|[ivxl]{1,6})(?: ?(?:of|/) ?\d+)?[-–—\]) ]*")
 _NOTE = re.compile(r"[\d*†‡\[]")
 
 
@@ -42,9 +40,7 @@ def to_blocks(pages: list[list[Line]]) -> list[Block]:
     pages = [_without_footnotes(page, body) for page in _without_running_heads(pages, body)]
     paragraphs = list(_paragraphs(pages, body))
     blocks = mend_blocks([_block(lines, body) for lines, _ in paragraphs])
-    return headings.guess(
-        (block, gap) for block, (_, gap) in zip(blocks, paragraphs, strict=True) if block.text
-    )
+    return headings.guess((block, gap) for block, (_, gap) in zip(blocks, paragraphs, strict=True) if block.text)
 
 
 def _commonest(values: Iterable[float], default: float) -> float:

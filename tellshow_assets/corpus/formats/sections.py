@@ -24,9 +24,7 @@ class Section:
 
     def _is_listed(self, heading: Block) -> bool:
         """Whether it only ends a list of contents: Book One, Book Two, Book Three with no text between."""
-        peers = [
-            peer.text for peer in self.headings if peer.level == heading.level and is_labelled(peer.text)
-        ]
+        peers = [peer.text for peer in self.headings if peer.level == heading.level and is_labelled(peer.text)]
         if len(peers) < (3 if heading is self.headings[-1] else 2) or not is_labelled(heading.text):
             return False
         return label_of(heading.text) not in map(label_of, peers[:-1])

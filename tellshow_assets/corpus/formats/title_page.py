@@ -36,16 +36,12 @@ def drop_title_page(sections: list[Section], title: str | None, author: str | No
 
 
 def _without_title_page(section: Section, names: set[str], *, small: bool) -> Section:
-    section = Section(
-        [head for head in section.headings if not _is_credit(head.text, names)], section.paragraphs
-    )
+    section = Section([head for head in section.headings if not _is_credit(head.text, names)], section.paragraphs)
     if section.numbered or _OPENING.search(section.name):
         return section
     if small and _ADDRESS.match(section.name) and (section.words < 60 or section.name.lower() == "to"):
         return Section()  # a dedication whose first line was taken for a heading
-    return Section(
-        section.headings, section.paragraphs[_story_start(section.paragraphs, names, small=small) :]
-    )
+    return Section(section.headings, section.paragraphs[_story_start(section.paragraphs, names, small=small) :])
 
 
 def _key(text: str) -> str:

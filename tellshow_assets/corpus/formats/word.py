@@ -24,9 +24,7 @@ _ASIDES = (qn("w:txbxContent"), qn("w:moveFrom"), qn("w:del"))
 def read(raw: bytes, encoding: str | None) -> Draft:
     """`encoding` is not used: a Word file is always Unicode."""
     if raw.startswith(_OLD_CONTAINER):
-        raise UnreadableError(
-            "The file is encrypted, or in Word's old format. Save it as .docx, with no password."
-        )
+        raise UnreadableError("The file is encrypted, or in Word's old format. Save it as .docx, with no password.")
     open_archive(raw).close()
     file = docx.Document(BytesIO(raw))
     paragraphs = list(_paragraphs(file))

@@ -37,9 +37,7 @@ def search(catalogue: Path, query: Query) -> list[int]:
     """The numbers of all texts that fit, lowest first, so that new entries don't displace earlier ones."""
     with catalogue.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         entries = (entry for entry in csv.DictReader(file, restval="") if entry["Type"] == "Text")
-        return sorted(
-            {int(each["Text#"]) for each in entries if each["Text#"].isdecimal() and _fits(each, query)}
-        )
+        return sorted({int(each["Text#"]) for each in entries if each["Text#"].isdecimal() and _fits(each, query)})
 
 
 def _fits(entry: dict[str, str], query: Query) -> bool:

@@ -59,9 +59,7 @@ class _Cache:
     mirror: Mirror
     recheck: bool
     problems: list[Problem] = field(default_factory=list)
-    unchecked: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # by cause, so that an outage is one problem
+    unchecked: dict[str, list[str]] = field(default_factory=dict)  # by cause, so that an outage is one problem
 
     def have(self, name: str, paths: list[str], is_whole: Callable[[bytes], bool]) -> bool:
         """Whether the folder holds this file, after fetching it if need be."""
@@ -83,9 +81,7 @@ def _select(catalogue: Path, query: Query, problems: list[Problem]) -> list[int]
         reason = f"No book fits the query {query}. Check its spelling, or use fewer words."
         problems.append(Problem(CATALOGUE, None, reason))
     elif query.limit is None and len(numbers) > DEFAULT_LIMIT:
-        reason = (
-            f"{len(numbers):,} books fit the query {query}. The first {DEFAULT_LIMIT} are used: set `limit`."
-        )
+        reason = f"{len(numbers):,} books fit the query {query}. The first {DEFAULT_LIMIT} are used: set `limit`."
         problems.append(Problem(CATALOGUE, None, reason))
     return numbers[: DEFAULT_LIMIT if query.limit is None else query.limit]
 

@@ -58,9 +58,7 @@ class Mirror:
         if not found:
             raise MirrorError(f"{self._url} has no {paths[0]}. Check the book's number and `mirror`.")
 
-    def _download(
-        self, url: str, target: Path, origin: dict[str, str], is_whole: Callable[[bytes], bool]
-    ) -> bool:
+    def _download(self, url: str, target: Path, origin: dict[str, str], is_whole: Callable[[bytes], bool]) -> bool:
         """Whether the mirror has this address."""
         known = origin if origin.get("url") == url else {}
         headers = {condition: known[name] for name, condition in CONDITIONS.items() if name in known}

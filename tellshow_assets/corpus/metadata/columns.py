@@ -37,9 +37,7 @@ def field_columns(sheet: Sheet) -> dict[str, str]:
     return {field: column for field, names in FIELDS.items() if (column := sheet.column(*names))}
 
 
-def read_fields(
-    sheet: Sheet, row: Row, columns: dict[str, str]
-) -> tuple[dict[str, str | int], list[Problem]]:
+def read_fields(sheet: Sheet, row: Row, columns: dict[str, str]) -> tuple[dict[str, str | int], list[Problem]]:
     """The fields that a row fills, and a problem for each cell that can't be understood."""
     values: dict[str, str | int] = {}
     problems = []

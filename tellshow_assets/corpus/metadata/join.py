@@ -96,9 +96,7 @@ def _key_columns(sheet: Sheet, index: FileIndex) -> list[str]:
     if keys := [column for column in (file, catalogue_id, other_id) if column]:
         return keys
     # Under any other header, it is the first column that holds a book's file name.
-    fitting = (
-        column for column in sheet.columns if any(index.named(row.cells[column] or "") for row in sheet.rows)
-    )
+    fitting = (column for column in sheet.columns if any(index.named(row.cells[column] or "") for row in sheet.rows))
     return next(([column] for column in fitting), [])
 
 
@@ -113,9 +111,7 @@ def _partners(row: Row, keys: list[str], index: FileIndex) -> list[str]:
             raise LookupError(f"{cell!r} could be {' or '.join(named)}. Write its folder too.")
         if named or identified:
             return sorted({*named, *identified})
-    raise LookupError(
-        f"No book that was read has the file name or id {cells[0]!r}. Correct or remove the row."
-    )
+    raise LookupError(f"No book that was read has the file name or id {cells[0]!r}. Correct or remove the row.")
 
 
 def _describe(file: str, document: Document, entries: list[Entry], problems: list[Problem]) -> Metadata:
@@ -126,9 +122,7 @@ def _describe(file: str, document: Document, entries: list[Entry], problems: lis
     return Metadata(**(own | fields), further=further, listed=bool(entries))
 
 
-def _agreed(
-    file: str, said: list[tuple[Entry, Mapping[str, Any]]], problems: list[Problem]
-) -> dict[str, Any]:
+def _agreed(file: str, said: list[tuple[Entry, Mapping[str, Any]]], problems: list[Problem]) -> dict[str, Any]:
     """The values on which the rows about one file don't differ."""
     first: dict[str, tuple[Entry, Any]] = {}
     disputed = set()

@@ -41,8 +41,7 @@ def epub(pages, *, metadata="", manifest="", guide="", files=None):
     """The pages are stored and listed backwards, so that only the spine gives their order."""
     numbers = range(len(pages))
     items = "".join(
-        f'<item id="p{n}" href="page%20{n}.xhtml" media-type="application/xhtml+xml"/>'
-        for n in reversed(numbers)
+        f'<item id="p{n}" href="page%20{n}.xhtml" media-type="application/xhtml+xml"/>' for n in reversed(numbers)
     )
     spine = "".join(f'<itemref idref="p{n}"/>' for n in numbers)
     members = {
@@ -56,9 +55,7 @@ def epub(pages, *, metadata="", manifest="", guide="", files=None):
         members[f"book/page {n}.xhtml"] = (
             f'<?xml version="1.0"?><html><head><title/></head><body>{pages[n]}</body></html>'
         )
-    return zipped(
-        {name: content for name, content in (members | (files or {})).items() if content is not None}
-    )
+    return zipped({name: content for name, content in (members | (files or {})).items() if content is not None})
 
 
 def tei(body, *, header="", front="", back=""):

@@ -73,8 +73,7 @@ def test_epub_2(read):
 def test_epub_3_drops_what_is_marked_as_apparatus(read):
     pages = [
         f'<section epub:type="introduction"><p>{BREAD * 10}</p></section>',
-        PAGES[0].replace("ice.", 'ice.<a epub:type="noteref">a</a>')
-        + '<aside epub:type="footnote">Thin.</aside>',
+        PAGES[0].replace("ice.", 'ice.<a epub:type="noteref">a</a>') + '<aside epub:type="footnote">Thin.</aside>',
         PAGES[1],
         f'<section role="doc-afterword"><p>{ASKED}</p></section>',
     ]
@@ -143,8 +142,7 @@ def test_dta(read):
         </choice>, und der Haus-<lb/>und Hofhund ſchlief am Nord-<lb/>Oſt<lb/>Tor, bis es tau
         <lb break="no"/>te.</p><lg><l>Es klappert,</l><l>es rauſcht.</l></lg></div>"""
     assert paragraphs(read(tei(body), ".xml")) == [
-        "Die Mühle stand den ganzen Winter still, und der Haus- und Hofhund "
-        "schlief am Nord-Ost Tor, bis es taute.",
+        "Die Mühle stand den ganzen Winter still, und der Haus- und Hofhund schlief am Nord-Ost Tor, bis es taute.",
         "Es klappert, es rauscht.",
     ]
 

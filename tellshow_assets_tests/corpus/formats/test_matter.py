@@ -5,10 +5,7 @@ import pytest
 from .books import ASKED, BREAD, MILL, STORY, TEXT, THAW, chapters, paragraphs
 
 HEADER = "Title: The Mill\nAuthor: Ada Weir\n\n"
-ESSAY = (
-    "Ada Weir was born beside a river, and the critics agree that Weir never wrote of anything else at all. "
-    * 6
-)
+ESSAY = "Ada Weir was born beside a river, and the critics agree that Weir never wrote of anything else at all. " * 6
 
 
 @pytest.mark.parametrize(

@@ -88,9 +88,7 @@ def test_any_text_gives_tidy_paragraphs_or_a_refusal(read, suffix, pieces):
 @quick
 @given(place=st.floats(0, 1), damage=st.binary(min_size=1, max_size=8))
 def test_damage_is_read_or_refused(read, suffix, place, damage):
-    raw = {".epub": epub(PAGES), ".pdf": pdf(typeset(STORY, 4)), ".xml": tei(f"<p>{MILL}</p>").encode()}[
-        suffix
-    ]
+    raw = {".epub": epub(PAGES), ".pdf": pdf(typeset(STORY, 4)), ".xml": tei(f"<p>{MILL}</p>").encode()}[suffix]
     at = int(place * len(raw))
     with suppress(UnreadableError):
         assert read(raw[:at] + damage + raw[at + len(damage) :], suffix).chapters

@@ -75,9 +75,7 @@ def test_size_limits(read, monkeypatch, module, limit, suffix):
         read(zipped({"page.xml": TEXT * 20}) if module is archive else TEXT * 20, suffix)
 
 
-@pytest.mark.parametrize(
-    "doctype", ['[<!ENTITY word SYSTEM "{folder}/word.txt">]', 'SYSTEM "{folder}/words.dtd"']
-)
+@pytest.mark.parametrize("doctype", ['[<!ENTITY word SYSTEM "{folder}/word.txt">]', 'SYSTEM "{folder}/words.dtd"'])
 def test_xml_loads_nothing_from_outside(read, tmp_path, doctype):
     (tmp_path / "word.txt").write_text("outside")
     (tmp_path / "words.dtd").write_text('<!ENTITY word "outside">')

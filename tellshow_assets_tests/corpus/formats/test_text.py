@@ -80,8 +80,7 @@ def test_sentences_are_not_headings(read, text):
 
 def test_broken_words_are_mended_and_compounds_kept(read):
     book = read(
-        "The sitting-room was cold, and the well-\nknown miller sat in the "
-        "sitting-\nroom with his daugh-\nter."
+        "The sitting-room was cold, and the well-\nknown miller sat in the sitting-\nroom with his daugh-\nter."
     )
     assert paragraphs(book) == [
         "The sitting-room was cold, and the well-known miller sat in the sitting-room with his daughter."

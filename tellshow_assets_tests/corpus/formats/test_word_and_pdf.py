@@ -47,10 +47,7 @@ def typeset(story, lines_a_page):
             lines += [(50 if n else 62, 10, line) for n, line in enumerate(textwrap.wrap("  " + text, 50))]
     pages = []
     for start in range(0, len(lines), lines_a_page):
-        page = [
-            (x, 600 - 14 * n, size, text.strip())
-            for n, (x, size, text) in enumerate(lines[start:][:lines_a_page])
-        ]
+        page = [(x, 600 - 14 * n, size, text.strip()) for n, (x, size, text) in enumerate(lines[start:][:lines_a_page])]
         pages.append([(200, 660, 10, "THE MILL"), *page, (240, 40, 10, str(len(pages) + 1))])
     return pages
 

@@ -80,9 +80,7 @@ def test_eltec(join):
 
 
 def test_repeats_count_once_and_conflicts_not_at_all(join):
-    joined = join(
-        {"a.txt": BLANK}, "file,year,Genre\na,1815,satire\na,1815,\n", "file,year,genre\na,1816,Satire"
-    )
+    joined = join({"a.txt": BLANK}, "file,year,Genre\na,1815,satire\na,1815,\n", "file,year,genre\na,1816,Satire")
     assert (joined.books["a.txt"].year, joined.books["a.txt"].further) == (None, {"Genre": "satire"})
     assert places(joined) == [("table1.csv", 2)]
     assert "line 2 of table0.csv" in joined.problems[0].reason

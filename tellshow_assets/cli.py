@@ -1,0 +1,69 @@
+"""The command line: its arguments, and how errors are shown."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tellshow_assets.errors import StudyError
+
+STUDY_HELP = "a study's folder (default: $TELLSHOW_STUDY, else the sample in a checkout, else this folder)"
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser("tellshow", description="Find the themes in a collection of books.")
+    commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, help: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=help, description=help)
+        sub.add_argument("study", nargs="?", metavar="STUDY", help=STUDY_HELP)
+        return sub
+
+    start = command("init", "start a study: a commented study.toml and its folders").add_mutually_exclusive_group()
+    start.add_argument("--sample", action="store_true", help="with a copy of the sample study")
+    start.add_argument("--classics", action="store_true", help="with about thirty novels from Project Gutenberg")
+    command("plan", "say what a run would compute, cost and send, without loading a model")
+    run = command("run", "bring the study up to date, and publish its results")
+    run.add_argument("--until", choices=["passages", "labels", "retellings"], help="stop after this part")
+    run.add_argument("--recheck", action="store_true", help="ask remote sources whether fetched files have changed")
+    command("ui", "open Dagster's UI, and run the study's schedule").add_argument("--port", type=int, default=3000)
+    sql = command("sql", "query the published results")
+    sql.add_argument("query", nargs="?", metavar="QUERY", help="without one, queries are read from the keyboard")
+    sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    export = command("export", "write the published tables to files")
+    export.add_argument("--format", choices=["csv", "xlsx", "parquet", "jsonl"], default="csv")
+    export.add_argument("--table", action="append", dest="tables", metavar="NAME", help="only this table or view")
+    export.add_argument("--to", metavar="FOLDER", help="default: results/export in the study")
+    approve = commands.add_parser("approve", help="let your studies send passages to a remote address")
+    approve.add_argument("address", nargs="?", metavar="ADDRESS", help="without one, the approved are listed")
+    approve.add_argument("--revoke", action="store_true", help="take the approval back")
+    return main
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(arguments))
+    command = options.pop("command")
+    try:
+        getattr(import_module(f"tellshow_assets.commands.{command}"), command)(**options)
+    except BrokenPipeError:  # as in `tellshow sql ... | head`
+        return 1
+    except BaseException as error:
+        message = _plain_message(error)
+        if message is None:
+            raise
+        from tellshow_assets.commands.terminal import plain
+
+        print(f"tellshow: {plain(message)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _plain_message(error: BaseException | None) -> str | None:
+    """What to say of an error that is no bug of ours, however Dagster has wrapped it."""
+    if error is None or isinstance(error, StudyError):
+        return None if error is None else str(error)
+    if isinstance(error, KeyboardInterrupt) or "Interrupted" in type(error).__name__:
+        return "Stopped. The next run goes on from here."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename or 'a file'}. Check the disk's space and the folder's permissions."
+    return _plain_message(error.__cause__)

@@ -1,0 +1,10 @@
+"""`tellshow approve`: the user's word that passages may go to a remote address."""
+
+from tellshow_assets.lm.approval import approvals_file, approved, set_approval
+
+
+def approve(address: str | None, revoke: bool) -> None:
+    if address:
+        set_approval(address, given=not revoke)
+    print(f"Your studies may send passages to: {', '.join(sorted(approved())) or 'no remote address'}")
+    print(f"The list is in {approvals_file()}")

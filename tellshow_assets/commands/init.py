@@ -1,0 +1,43 @@
+"""`tellshow init`: start a study. Nothing that is there is overwritten."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from tellshow_assets.corpus.gutenberg import CLASSICS
+from tellshow_assets.corpus.shelf import book_files, files_under
+from tellshow_assets.errors import StudyError
+from tellshow_assets.export import write_csv
+from tellshow_assets.folders import RESULTS, SAMPLE, study_folder
+
+TEMPLATE = Path(__file__).with_name("study.toml")
+
+
+def init(study: str | None, sample: bool, classics: bool) -> None:
+    folder = study_folder(study)
+    if (folder / "study.toml").exists():
+        raise StudyError(f"{folder} is a study already. Edit its study.toml, or name another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    books = folder if book_files(folder, []) and not (folder / "books").is_dir() else folder / "books"
+    if sample:
+        _copy_sample(folder)
+    else:
+        books.mkdir(exist_ok=True)
+        settings = TEMPLATE.read_text(encoding="utf-8")
+        if classics:
+            settings = settings.replace("# gutenberg = [1342, 23]", f"gutenberg = {[book.id for book in CLASSICS]}")
+            _write_classics(folder / "classics_metadata.csv")
+        (folder / "study.toml").write_text(settings, encoding="utf-8")
+    first = "" if sample or classics or books == folder else f"Put your books in {books}. "
+    print(f"Started a study in {folder}. {first}Next: tellshow run {shlex.quote(study or str(folder))}")
+
+
+def _copy_sample(folder: Path) -> None:
+    if files_under(folder):
+        raise StudyError(f"{folder} has files already. Name a new or empty folder for the sample study.")
+    shutil.copytree(SAMPLE, folder, ignore=shutil.ignore_patterns(".*", str(RESULTS.parent)), dirs_exist_ok=True)
+
+
+def _write_classics(path: Path) -> None:
+    with path.open("x", encoding="utf-8-sig", newline="") as file:
+        write_csv(file, ["gutenberg_id", "title", "author", "year"], CLASSICS)

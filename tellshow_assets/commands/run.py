@@ -1,0 +1,30 @@
+"""`tellshow run`: materialize through Dagster, then say what was found."""
+
+import dagster as dg
+
+from tellshow_assets.commands.summary import summarize
+from tellshow_assets.commands.terminal import showing_progress
+from tellshow_assets.defs.build import JOB, build_defs
+from tellshow_assets.defs.graph import UNTIL
+from tellshow_assets.defs.home import dagster_home
+from tellshow_assets.defs.resources import RECHECK_TAG
+from tellshow_assets.lm.grid import grid
+from tellshow_assets.progress import log
+from tellshow_assets.study import load_study
+
+
+def run(study: str | None, until: str | None, recheck: bool) -> None:
+    loaded = load_study(study)
+    definitions = build_defs(loaded)
+    specs = definitions.resolve_all_asset_specs()
+    selection = [spec.key for spec in specs if spec.group_name in (*UNTIL[until], "results")] if until else None
+    with showing_progress(), dg.DagsterInstance.from_config(str(dagster_home(loaded))) as instance:
+        if advice := grid(loaded.settings)[1]:
+            log.warning(advice)
+        definitions.resolve_job_def(JOB).execute_in_process(
+            instance=instance,
+            asset_selection=selection,
+            tags={RECHECK_TAG: "true"} if recheck else None,
+            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+        )
+    print(summarize(loaded.folder))

@@ -1,0 +1,56 @@
+"""`tellshow sql`: query the published results."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import duckdb
+
+from tellshow_assets.commands.terminal import plain, table
+from tellshow_assets.errors import StudyError
+from tellshow_assets.export import write_csv
+from tellshow_assets.results import connect
+
+
+def sql(study: str | None, query: str | None, format: str) -> None:
+    if study and not query and " " in study and not os.path.isdir(study):  # noqa: PTH112  # never raises
+        study, query = None, study
+    with connect(study) as db:
+        if query or not sys.stdin.isatty():
+            _show(db, query or sys.stdin.read().strip() or "SHOW TABLES", format)
+            return
+        _show(db, "SHOW TABLES", "table")
+        for typed in _typed_queries():
+            try:
+                _show(db, typed, format)
+            except StudyError as error:
+                print(plain(str(error)))
+
+
+def _typed_queries() -> Iterator[str]:
+    with suppress(ImportError):
+        import readline  # noqa: F401  # gives input() a history
+    print("End a query with a semicolon. Leave with Ctrl-D.")
+    lines: list[str] = []
+    with suppress(EOFError):
+        while True:
+            lines.append(input("... " if lines else "sql> "))
+            if lines[-1].rstrip().endswith(";"):
+                yield "\n".join(lines)
+                lines = []
+
+
+def _show(db: duckdb.DuckDBPyConnection, query: str, format: str) -> None:
+    try:
+        rows = db.execute(query).fetchall()
+    except duckdb.Error as error:
+        raise StudyError(str(error)) from error
+    columns = [name for name, *_ in db.description or []]
+    if format == "csv":
+        write_csv(sys.stdout, columns, rows)
+    elif format == "json":
+        print(json.dumps([dict(zip(columns, row, strict=True)) for row in rows], default=str, ensure_ascii=False))
+    else:
+        print(table(columns, rows))

@@ -1,0 +1,47 @@
+"""What a run ends with: the topics, what was left out, and where the results are."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from tellshow_assets.commands.terminal import plain, table
+from tellshow_assets.folders import RESULTS
+from tellshow_assets.results import connect
+
+FILES_NAMED = 5
+
+
+def summarize(folder: Path) -> str:
+    with connect(folder) as db:
+        parts = [_themes(db), "\n".join([*_counts(db), *_left_out(db)]), f"Results: {folder / RESULTS}"]
+    return plain("\n" + "\n\n".join(part for part in parts if part))
+
+
+def _themes(db: DuckDBPyConnection) -> str:
+    rows = db.sql("SELECT model_id, topic, format('{:.1f}%', share * 100), words FROM themes").fetchall()
+    return f"Topics of {rows[0][0]}\n{table(['topic', 'share', 'words'], [row[1:] for row in rows])}" if rows else ""
+
+
+def _counts(db: DuckDBPyConnection) -> Iterator[str]:
+    names = ("books", "passages", "sampled_passages", "topic_models")
+    counts = (db.sql(f"SELECT count(*) FROM {name}").fetchall()[0][0] for name in names)
+    yield "Books: {:,}. Passages: {:,}, of which {:,} are sampled. Topic models: {:,}.".format(*counts)
+    for lm, prompt, statuses, cut in db.sql("""
+        SELECT lm, prompt, string_agg(format('{:,} {}', n, status), ', ' ORDER BY n DESC, status), sum(cut)
+        FROM (SELECT lm, prompt, status, count(*) AS n,
+                  count(*) FILTER (status = 'ok' AND finish_reason = 'length') AS cut
+              FROM retellings GROUP BY ALL)
+        GROUP BY ALL ORDER BY ALL""").fetchall():
+        yield f"Retellings by {lm} ({prompt}): {statuses}." + (
+            f" {cut:,} of the ok met the token limit." if cut else ""
+        )
+
+
+def _left_out(db: DuckDBPyConnection) -> Iterator[str]:
+    if kinds := db.sql("SELECT kind, count(*) FROM rejected GROUP BY ALL ORDER BY ALL").fetchall():
+        yield f"Left out, with reasons in the table `rejected`: {', '.join(f'{kind} {n:,}' for kind, n in kinds)}."
+    for file, reason in db.sql(f"SELECT file, reason FROM rejected WHERE kind = 'file' LIMIT {FILES_NAMED}").fetchall():
+        yield f"  {file}: {reason}"
+    if outdated := db.sql("SELECT asset FROM freshness WHERE status != 'current'").fetchall():
+        yield f"Out of date, and left out until a full run: {', '.join(asset for (asset,) in outdated)}."

@@ -1,0 +1,63 @@
+"""From a study's files to its books: read, described by the user's tables, and each counted once."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from tellshow_assets.corpus.metadata import EXPECTED_COLUMNS, Metadata, join_metadata
+from tellshow_assets.corpus.shelf import Entry, read_files
+from tellshow_assets.corpus.works import find_works
+from tellshow_assets.errors import StudyError
+from tellshow_assets.sheets import Problem, read_sheet
+from tellshow_assets.warehouse.cache import Cache
+
+
+@dataclass(frozen=True)
+class Book:
+    book_id: str
+    title: str
+    metadata: Metadata
+    volumes: dict[str, Entry]  # by file, in order
+
+
+@dataclass(frozen=True)
+class Library:
+    books: list[Book]
+    left_out: list[tuple[str, Problem]]  # each with its kind in `rejected`
+
+
+def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | None, cache: Cache) -> Library:
+    for path in tables:
+        if not path.is_file():
+            raise StudyError(f"The metadata table {path} is not there. Check `metadata` in study.toml.")
+    sheets = [read_sheet(path, expect=EXPECTED_COLUMNS, encoding=encoding) for path in tables]
+    entries, unread = read_files(files, encoding, cache)
+    joined = join_metadata(sheets, {file: entry.document for file, entry in entries.items()})
+    found = find_works(joined.books, {file: entry.sketch for file, entry in entries.items()})
+    ids = _book_ids([work.files[0] for work in found.works], files)
+    books = [
+        Book(
+            book_id,
+            work.metadata.title or PurePosixPath(book_id).name,
+            work.metadata,
+            {file: entries[file] for file in work.files},
+        )
+        for book_id, work in sorted(zip(ids, found.works, strict=True), key=lambda pair: pair[0])
+    ]
+    left_out = [("row" if problem.line else "file", problem) for problem in [*unread, *found.problems]]
+    left_out += [("row" if problem.line else "metadata", problem) for problem in joined.problems]
+    left_out += [
+        ("part", Problem(file, None, reason))
+        for book in books
+        for file, entry in book.volumes.items()
+        for reason in entry.document.left_out
+    ]
+    return Library(books, left_out)
+
+
+def _book_ids(names: list[str], files: Mapping[str, Path]) -> list[str]:
+    """A file's path without its ending, or with it where two books would otherwise share an id."""
+    stems = [str(PurePosixPath(name).with_suffix("")) if name in files else name for name in names]
+    counts = Counter([*stems, *(name for name, stem in zip(names, stems, strict=True) if name != stem)])
+    return [stem if counts[stem] == 1 else name for name, stem in zip(names, stems, strict=True)]

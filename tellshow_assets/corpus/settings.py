@@ -1,0 +1,77 @@
+"""The [corpus] and [refresh] sections of study.toml."""
+
+import codecs
+from datetime import datetime
+from typing import Annotated, Literal
+from zoneinfo import available_timezones
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from tellshow_assets.corpus.gutenberg import DEFAULT_MIRROR
+from tellshow_assets.section import Section, listed
+
+
+class GutenbergQuery(Section):
+    author: str | None = Field(None, description="Words of an author's name.")
+    subject: str | None = Field(None, description="Words of a subject heading.")
+    bookshelf: str | None = Field(None, description="Words of a bookshelf's name.")
+    language: str | None = Field(None, description="A language's name or code.")
+    limit: int | None = Field(None, ge=1, description="The most books to take. Unset: 100.")
+
+
+class Corpus(Section):
+    passage_words: int = Field(250, ge=20, le=2000, description="The most words in a passage.")
+    sample: Annotated[int, Field(ge=0)] | Literal["all", "paper"] = Field(
+        2000,
+        description='How many unlabelled passages to model, spread evenly over the books; or "all"; or "paper", '
+        "for as many as are labelled. Labelled passages are always modelled as well.",
+    )
+    encoding: str | None = Field(
+        None,
+        description='The code page of text files that are not UTF-8, UTF-16 or Windows-1252, such as "cp1251".',
+    )
+    metadata: Annotated[list[str], BeforeValidator(listed)] | None = Field(
+        None,
+        description="The metadata tables. Unset: each table beside study.toml with `metadata` in its name.",
+    )
+    gutenberg: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(listed)] = Field(
+        [], description="The numbers of books to fetch from Project Gutenberg."
+    )
+    gutenberg_query: Annotated[list[GutenbergQuery], BeforeValidator(listed)] = Field(
+        [], description="Queries of its catalogue."
+    )
+    mirror: str = Field(DEFAULT_MIRROR, description="The mirror to fetch from.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_encoding(cls, name: str) -> str:
+        try:
+            return codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f'{name!r} is not an encoding, such as "cp1251" or "iso-8859-2"') from None
+
+
+class Refresh(Section):
+    cron: str | None = Field(None, description='When to refresh the study, as a cron line: "0 3 * * *" is 3 a.m.')
+    timezone: str | None = Field(None, description='Such as "Europe/Berlin". Unset: this machine\'s.')
+    watch: bool = Field(False, description="Also refresh whenever the study's files change.")
+
+    @field_validator("cron")
+    @classmethod
+    def _is_cron(cls, line: str) -> str:
+        from cronsim import CronSim, CronSimError
+
+        try:
+            CronSim(line, datetime.now())
+        except CronSimError as error:
+            raise ValueError(f'{error}. Give minute, hour, day, month and weekday, as in "0 3 * * *"') from None
+        if len(line.split()) != 5:
+            raise ValueError('it should have five parts, as in "0 3 * * *"')
+        return line
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_timezone(cls, name: str) -> str:
+        if name not in available_timezones():
+            raise ValueError(f'{name!r} is not a time zone, such as "Europe/Berlin"')
+        return name

@@ -1,0 +1,137 @@
+"""Finding a study's files, and reading each of them only once."""
+
+import glob
+import hashlib
+import json
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tellshow_assets import sheets
+from tellshow_assets.corpus.document import Chapter, Document
+from tellshow_assets.corpus.formats import read_book
+from tellshow_assets.corpus.language import detect_language
+from tellshow_assets.corpus.passage_tables import read_passage_table
+from tellshow_assets.corpus.works import Sketch, sketch
+from tellshow_assets.digests import code_digest, digest, file_digest
+from tellshow_assets.errors import UnreadableError
+from tellshow_assets.parallel import spread
+from tellshow_assets.progress import track
+from tellshow_assets.sheets import Problem
+from tellshow_assets.warehouse.cache import Cache
+
+# In a bare folder of books, these belong to the study instead.
+_RESERVED = ("study", "themes", "codebook", "topic_labels", "results", "labels", "annotations")
+_LITTER = ("~$", "thumbs.db", "desktop.ini", "__macosx")
+_UNFINISHED = (".part", ".crdownload", ".tmp", "~")
+_HASHED_UP_TO = 10**9  # bytes; every reader refuses a larger file without reading it
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One book in a file, without its text, which stays in the cache under `digest`."""
+
+    document: Document
+    digest: str
+    words: int
+    sketch: Sketch
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """A folder's files by their relative paths, without hidden ones and what programs leave behind."""
+    # Unlike Path.glob, this follows links to folders.
+    names = (Path(name) for name in glob.glob("**", root_dir=folder, recursive=True))  # noqa: PTH207
+    return {
+        printable(name.as_posix()): folder / name
+        for name in sorted(names)
+        if not (folder / name).is_dir()
+        and not name.name.lower().endswith(_UNFINISHED)
+        and not any(part.lower().startswith(_LITTER) for part in name.parts)
+    }
+
+
+def printable(name: str) -> str:
+    """A file's name as text that is the same on every system."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def book_files(study: Path, others: list[Path]) -> dict[str, Path]:
+    """The files in books/ or, in a bare folder of books, all that are not the study's own or among `others`."""
+    folder = study / "books" if (study / "books").is_dir() else study
+    return {
+        name: path
+        for name, path in files_under(folder).items()
+        if path not in others
+        and path.stem.lower() != "readme"
+        and (folder != study or Path(Path(name).parts[0]).stem.lower() not in _RESERVED)
+    }
+
+
+def metadata_files(study: Path, named: list[str] | None) -> list[Path]:
+    if named is not None:
+        return [study / name for name in named]
+    beside = sorted(path for folder in (study, study / "books") for path in folder.glob("[!.~]*"))
+    return [path for path in beside if "metadata" in path.stem.lower() and path.suffix.lower() in sheets.SUFFIXES]
+
+
+def read_files(files: Mapping[str, Path], encoding: str | None, cache: Cache) -> tuple[dict[str, Entry], list[Problem]]:
+    """The books by file, or by `file/book` for a table of passages, and what couldn't be read."""
+    keys = {name: _key(path, encoding) for name, path in files.items()}
+    new = {keys[name]: path for name, path in files.items() if cache.get("file", keys[name]) is None}
+    jobs = [(path, encoding) for path in new.values()]
+    worth_it = sum(path.stat().st_size for path in new.values() if path.exists()) > 20e6
+    for key, (found, texts) in zip(
+        new, track(spread(_read, jobs, worth_it=worth_it), len(new), "Reading"), strict=True
+    ):
+        for text_digest, text in texts.items():
+            cache.put("text", text_digest, text)
+        cache.put("file", key, found)
+    entries, problems = {}, []
+    for name, key in keys.items():
+        found = cache.get("file", key)
+        problems += [Problem(name, line, reason) for line, reason in found["problems"]]
+        for book, entry in found["books"].items():
+            entries[f"{name}/{book}" if book else name] = Entry(**entry | {"document": Document(**entry["document"])})
+    cache.keep_only("file", keys.values())
+    cache.keep_only("text", (entry.digest for entry in entries.values()))
+    return entries, problems
+
+
+def load_chapters(text_digest: str, cache: Cache) -> list[Chapter]:
+    return [Chapter(*chapter) for chapter in json.loads(cache.get("text", text_digest))]
+
+
+def _key(path: Path, encoding: str | None) -> str:
+    try:
+        content = file_digest(path) if path.is_file() and path.stat().st_size < _HASHED_UP_TO else path.name
+    except OSError as error:
+        content = str(error)
+    is_table = path.suffix.lower() in sheets.SUFFIXES  # a table's name may be its book's title
+    reader = code_digest("corpus/**/*"), code_digest("sheets/*")
+    return digest(content, path.name if is_table else path.suffix.lower(), encoding, reader)
+
+
+def _read(path: Path, encoding: str | None) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """What to cache of a file: its books and problems, and the books' texts by digest."""
+    try:
+        if path.suffix.lower() in sheets.SUFFIXES:
+            table = read_passage_table(path, encoding=encoding)
+            documents, problems = (
+                table.documents,
+                [(problem.line, problem.reason) for problem in table.problems],
+            )
+        else:
+            documents, problems = {"": read_book(path, encoding=encoding)}, []
+    except UnreadableError as error:
+        documents, problems = {}, [(None, str(error))]
+    books, texts = {}, {}
+    for name, document in documents.items():
+        chapters = [(chapter.title, chapter.paragraphs) for chapter in document.chapters]
+        text = json.dumps(chapters, ensure_ascii=False).encode(errors="replace")
+        words = sum(paragraph.count(" ") + 1 for _, paragraphs in chapters for paragraph in paragraphs)
+        described = replace(document, chapters=[], language=document.language or detect_language(document))
+        entry = Entry(described, hashlib.sha256(text).hexdigest()[:32], words, sketch(document))
+        books[name], texts[entry.digest] = asdict(entry), text
+    return {"books": books, "problems": problems}, texts

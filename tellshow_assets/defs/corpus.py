@@ -1,0 +1,196 @@
+"""The stages from a study's files to its sample of passages."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from tellshow_assets.corpus.changes import record_changes
+from tellshow_assets.corpus.gutenberg import Query, fetch_books
+from tellshow_assets.corpus.library import read_library
+from tellshow_assets.corpus.passages import cut_books
+from tellshow_assets.corpus.sample import draw_sample
+from tellshow_assets.corpus.shelf import book_files, load_chapters, metadata_files
+from tellshow_assets.digests import file_digest, file_stamps
+from tellshow_assets.errors import StudyError
+from tellshow_assets.sheets import Problem
+from tellshow_assets.study import Study
+from tellshow_assets.warehouse.stages import Built, Run, Stage
+from tellshow_assets.warehouse.tables.corpus import (
+    BOOK_FILES,
+    BOOK_METADATA,
+    BOOKS,
+    CHANGES,
+    FETCHED,
+    PASSAGES,
+    REJECTED,
+    SAMPLED_PASSAGES,
+)
+
+
+def corpus_stages(study: Study) -> list[Stage]:
+    corpus = study.settings.corpus
+    fetches = bool(corpus.gutenberg or corpus.gutenberg_query)
+    gutenberg = Stage(
+        "gutenberg",
+        "corpus",
+        "Books fetched from a mirror of Project Gutenberg.",
+        (FETCHED, REJECTED),
+        partial(_fetch, study),
+        lambda: (corpus.gutenberg, corpus.gutenberg_query, corpus.mirror),
+    )
+    books = Stage(
+        "books",
+        "corpus",
+        "The study's books with their metadata, each counted once, and the files that were left out.",
+        (BOOKS, BOOK_FILES, BOOK_METADATA, REJECTED),
+        partial(_books, study),
+        lambda: (corpus.encoding, file_stamps([*_files(study).values(), *_tables(study)])),
+        needs=("gutenberg",) if fetches else (),
+    )
+    changes = Stage(
+        "changes",
+        "corpus",
+        "What each refresh added, changed and removed.",
+        (CHANGES,),
+        _changes,
+        tuple,
+        ("books",),
+    )
+    passages = Stage(
+        "passages",
+        "corpus",
+        f"The books, cut into whole paragraphs of up to {corpus.passage_words} words.",
+        (PASSAGES,),
+        partial(_passages, corpus.passage_words),
+        lambda: corpus.passage_words,
+        needs=("books",),
+    )
+    return [*([gutenberg] if fetches else []), books, changes, passages]
+
+
+def sample_stage(study: Study, labels: tuple[str, ...]) -> Stage:
+    """`labels` names the stages that make and label quote passages, if the study has any."""
+    return Stage(
+        "sampled_passages",
+        "labels" if labels else "corpus",
+        "The passages to retell and model: some of every book, and all that are labelled.",
+        (SAMPLED_PASSAGES,),
+        partial(_sample, study),
+        lambda: study.settings.corpus.sample,
+        needs=("passages", *labels),
+    )
+
+
+def has_books(study: Study) -> bool:
+    """Whether the study has books, or had some and should say that they are gone."""
+    corpus = study.settings.corpus
+    return bool(corpus.gutenberg or corpus.gutenberg_query or _files(study) or _had_books(study).exists())
+
+
+# What a stage needs in order to call `load_passages`.
+SAMPLE = ("books", "passages", "sampled_passages")
+
+
+def load_passages(run: Run, *, sampled: bool = True) -> pd.DataFrame:
+    """Passages with their book's file and language, in an order that no renaming of a file changes."""
+    only = "SEMI JOIN sampled_passages USING (passage_id)" if sampled else ""
+    return run.working.query(f"""
+        SELECT passage_id, book_id, kind, file, language, place, p.words, text
+        FROM passages p JOIN books USING (book_id) {only} ORDER BY passage_id""")
+
+
+def rejected(kind: str, problems: Iterable[Problem]) -> list[tuple[str, str, int | None, str]]:
+    return [(kind, problem.file, problem.line, problem.reason) for problem in problems]
+
+
+def _tables(study: Study) -> list[Path]:
+    return metadata_files(study.folder, study.settings.corpus.metadata)
+
+
+def _files(study: Study) -> dict[str, Path]:
+    return book_files(study.folder, [*_tables(study), *study.named_files])
+
+
+def _fetch(study: Study, run: Run) -> Built:
+    corpus, folder = study.settings.corpus, study.private / "gutenberg"
+    queries = [Query(**query.model_dump()) for query in corpus.gutenberg_query]
+    fetched = fetch_books(corpus.gutenberg, queries, folder=folder, mirror=corpus.mirror, recheck=run.recheck)
+    files = [(name, file_digest(folder / name)) for name in fetched.files]
+    notes = [f"{problem.file}: {problem.reason}" for problem in fetched.problems[:3]]
+    return Built({FETCHED: files, REJECTED: rejected("file", fetched.problems)}, notes, settled=False)
+
+
+def _books(study: Study, run: Run) -> Built:
+    _require_books_folder(study)
+    files = _files(study)
+    if "gutenberg" in run.stages:
+        names = run.working.read(FETCHED, "gutenberg")["file"]
+        files = {name: study.private / "gutenberg" / name for name in names} | files
+    library = read_library(files, _tables(study), study.settings.corpus.encoding, run.cache)
+    if not library.books:
+        causes = [f"{problem.file}: {problem.reason}" for kind, problem in library.left_out if kind == "file"]
+        causes += run.records["gutenberg"].notes if "gutenberg" in run.stages else []
+        advice = " ".join(causes[:3]) or f"Put text, EPUB, Word or PDF files in {study.folder / 'books'}."
+        raise StudyError(f"The study has no book that can be read. {advice}")
+    return Built(
+        {
+            BOOKS: [
+                vars(book.metadata)
+                | {"book_id": book.book_id, "file": next(iter(book.volumes)), "title": book.title}
+                | {"words": sum(entry.words for entry in book.volumes.values())}
+                for book in library.books
+            ],
+            BOOK_FILES: [
+                (book.book_id, volume, file, entry.digest)
+                for book in library.books
+                for volume, (file, entry) in enumerate(book.volumes.items(), start=1)
+            ],
+            BOOK_METADATA: [(book.book_id, *cell) for book in library.books for cell in book.metadata.further.items()],
+            REJECTED: [row for kind, problem in library.left_out for row in rejected(kind, [problem])],
+        }
+    )
+
+
+def _had_books(study: Study) -> Path:
+    return study.private / "had-books"
+
+
+def _require_books_folder(study: Study) -> None:
+    """A drive that isn't mounted must not look like a library without books."""
+    folder = study.folder / "books"
+    if folder.is_dir():
+        _had_books(study).unlink(missing_ok=True)
+        if any(folder.iterdir()):
+            _had_books(study).touch()
+    elif _had_books(study).exists():
+        raise StudyError(
+            f"{folder} has gone missing, so the last results stay. Restore it or, if the study is to go on "
+            "without those books, make an empty folder of that name."
+        )
+
+
+def _changes(run: Run) -> Built:
+    files = run.working.query("SELECT f.file, title, digest FROM book_files f JOIN books USING (book_id) ORDER BY 1")
+    history = record_changes(run.working.read(CHANGES, "changes"), files)
+    return Built({CHANGES: history}, preview=history[::-1].head(20).drop(columns="digest"))
+
+
+def _passages(limit: int, run: Run) -> Built:
+    volumes = run.working.read(BOOK_FILES, "books").groupby("book_id")["digest"]
+    books = (
+        (str(book_id), [chapter for digest in digests for chapter in load_chapters(digest, run.cache)])
+        for book_id, digests in volumes
+    )
+    return Built({PASSAGES: cut_books(books, limit)})
+
+
+def _sample(study: Study, run: Run) -> Built:
+    chunks = run.working.query("SELECT passage_id, book_id, words FROM passages WHERE kind = 'chunk'")
+    labelled = run.working.query("SELECT DISTINCT passage_id FROM passage_themes WHERE theme IS NOT NULL ORDER BY 1")
+    size = study.settings.corpus.sample
+    sample = draw_sample(chunks, size if isinstance(size, int) else len(chunks if size == "all" else labelled))
+    missed = chunks["book_id"].nunique() - sample["book_id"].nunique() if size else 0
+    notes = [f"{missed:,} books have no passage in the sample. Raise `sample` to include them."] if missed else []
+    return Built({SAMPLED_PASSAGES: pd.concat([sample[["passage_id"]], labelled])}, notes)

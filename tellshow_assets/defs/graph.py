@@ -1,0 +1,47 @@
+"""A study's stages, in the order that they need each other."""
+
+from tellshow_assets.defs.corpus import corpus_stages, has_books, sample_stage
+from tellshow_assets.defs.labels import label_stages
+from tellshow_assets.defs.retellings import retelling_stage
+from tellshow_assets.defs.scores import score_stages
+from tellshow_assets.defs.topicgpt import topicgpt_stages
+from tellshow_assets.defs.topics import lda_stage
+from tellshow_assets.defs.validation import validation_stages
+from tellshow_assets.defs.vocabulary import passage_vocabulary, retelling_vocabulary
+from tellshow_assets.lm.grid import grid
+from tellshow_assets.study import Study
+from tellshow_assets.warehouse.stages import Stage
+
+# The groups of each partial run.
+UNTIL = {"passages": ("corpus",), "labels": ("corpus", "labels"), "retellings": ("corpus", "labels", "retellings")}
+_ORDERS_A_METHOD = 1000
+
+
+def study_stages(study: Study) -> list[Stage]:
+    if not has_books(study) and (alone := validation_stages(study, None)):
+        return alone
+    labels = label_stages(study)
+    stages = [*corpus_stages(study), *labels, sample_stage(study, _names(labels)), *_model_stages(study)]
+    models = _names([stage for stage in stages if stage.group == "topics"])
+    return stages + score_stages(study, models, _names(labels)) + validation_stages(study, models)
+
+
+def _model_stages(study: Study) -> list[Stage]:
+    cells, _ = grid(study.settings)
+    topics = study.settings.topics
+    order = {method: index * _ORDERS_A_METHOD for index, method in enumerate(topics.methods)}
+    stages = [retelling_stage(study, cell) for cell in cells]
+    stages += [retelling_vocabulary(study, cell) for cell in cells]
+    stages += [passage_vocabulary(study)] if "lda" in order else []
+    topicgpt = topicgpt_stages(study, order["topicgpt"]) if "topicgpt" in order else []
+    gives_k = _names(topicgpt) if "topicgpt" in (topics.k or []) else ()
+    stages += topicgpt
+    if "retell" in order:
+        stages += [lda_stage(study, cell, place, gives_k) for place, cell in enumerate(cells, start=order["retell"])]
+    if "lda" in order:
+        stages.append(lda_stage(study, None, order["lda"], gives_k))
+    return stages
+
+
+def _names(stages: list[Stage]) -> tuple[str, ...]:
+    return tuple(stage.name for stage in stages)

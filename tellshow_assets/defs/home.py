@@ -1,0 +1,30 @@
+"""Dagster's home for a study, shared by the command line and the UI."""
+
+from pathlib import Path
+
+from tellshow_assets.study import Study
+
+_SETTINGS = """\
+# tellshow writes this file anew at every start.
+telemetry:
+  enabled: false
+concurrency:
+  runs:
+    max_concurrent_runs: 2 # so that one killed run can't block the queue; a lock lets one work at a time
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+retention:
+  sensor:
+    purge_after_days: 7
+"""
+
+
+def dagster_home(study: Study) -> Path:
+    home = study.private / "dagster"
+    home.mkdir(parents=True, exist_ok=True)
+    settings = home / "dagster.yaml"
+    # Dagster imports what this file names, so one that came with someone else's study must not stand.
+    if not settings.exists() or settings.read_bytes() != _SETTINGS.encode():
+        settings.write_bytes(_SETTINGS.encode())
+    return home

@@ -1,0 +1,5 @@
+from tellshow_assets.section import Section
+
+
+class Labels(Section):
+    pass

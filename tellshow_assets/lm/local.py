@@ -1,0 +1,129 @@
+"""The local engine: OpenVINO GenAI with continuous batching, on this machine's processor."""
+
+import json
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from tellshow_assets.digests import code_digest
+from tellshow_assets.downloads import make_once
+from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.convert import MAX_CONTEXT, check_architecture, convert
+from tellshow_assets.lm.engine import Answer, Request, chat_text
+from tellshow_assets.lm.runtime import genai, ov
+from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.lm.weights import CHECKPOINT_FILES, Weights
+from tellshow_assets.progress import log
+
+CACHE_GB = 2
+TOKENS_A_STEP = 512
+
+
+def prepare(lm: LanguageModel, weights: Weights) -> Path:
+    """A GGUF file or a folder that OpenVINO can open. A checkpoint is converted the first time."""
+    gguf = lm.file or "*[qQ]8_0.gguf"
+    path = weights.fetch([gguf] if lm.file else [*CHECKPOINT_FILES, "openvino_*", gguf])
+    if path.is_file() or (path / "openvino_model.xml").exists():
+        return path
+    if not lm.file and any(path.glob("model*.safetensors")):
+        return _converted(path, weights.revision)
+    files = sorted(path.glob(gguf)) or ([] if lm.file else sorted(path.glob("*.gguf")))
+    if len(files) != 1:
+        raise StudyError(
+            f"{lm.model} has no safetensors checkpoint, no OpenVINO model and no single file like {gguf}. "
+            "For a GGUF repository, name one of its files with `file`."
+        )
+    return files[0]
+
+
+def _converted(checkpoint: Path, revision: str) -> Path:
+    def fill(target: Path) -> None:
+        log.info("Converting the model for this processor (once)")
+        convert(checkpoint, target)
+
+    if not all((checkpoint / name).exists() for name in ("config.json", "tokenizer.json")):
+        raise StudyError(f"{checkpoint} needs config.json and tokenizer.json beside its weights.")
+    check_architecture(json.loads((checkpoint / "config.json").read_bytes()))
+    return make_once(f"lm-{revision[:16]}-{code_digest('lm/convert.py')[:8]}", fill)
+
+
+class LocalEngine:
+    slots = 64
+
+    def __init__(self, lm: LanguageModel, weights: Weights) -> None:
+        path = prepare(lm, weights)
+        scheduler = genai.SchedulerConfig()
+        scheduler.cache_size, scheduler.max_num_batched_tokens = CACHE_GB, TOKENS_A_STEP
+        scheduler.enable_prefix_caching = True  # the instruction before the passage is read only once
+        try:
+            self._pipeline = genai.ContinuousBatchingPipeline(path, scheduler, "CPU")
+        except RuntimeError as error:
+            raise StudyError(
+                f"OpenVINO can't open {path}: {str(error).strip().splitlines()[-1]} If the file is damaged, "
+                "delete it. Otherwise try another version of the model, such as its Q8_0 GGUF."
+            ) from error
+        self._chat = self._pipeline.get_tokenizer()
+        if not self._chat.chat_template:
+            raise StudyError(f"{lm.model} has no chat template. Name its Instruct version instead.")
+        own = path / "tokenizer.json"
+        self._tokenizer = Tokenizer.from_file(str(own)) if own.exists() else None
+        config = json.loads((path / "config.json").read_bytes()) if (path / "config.json").exists() else {}
+        self._context = config.get("max_position_embeddings", MAX_CONTEXT)
+        self._numbers = count()
+        self._running: dict[str, tuple[Any, Request, dict[str, Any]]] = {}
+
+    def exchange(self, requests: list[Request]) -> list[Answer]:
+        answers = [answer for request in requests if (answer := self._add(request))]
+        if self._running:
+            self._pipeline.step()
+        ended = [key for key, (handle, *_) in self._running.items() if _has_ended(handle)]
+        return answers + [self._answer(*self._running.pop(key)) for key in ended]
+
+    def _add(self, request: Request) -> Answer | None:
+        text, note = chat_text(request, partial(self._chat.apply_chat_template, add_generation_prompt=True))
+        ids = self._encode(text)
+        if len(ids) >= self._context:
+            return Answer(request.key, "too_long", prompt_tokens=len(ids))
+        config = self._config(request, room=self._context - len(ids))
+        handle = self._pipeline.add_request(next(self._numbers), ov.Tensor(np.array([ids], np.int64)), config)
+        sampling = request.sampling() | {"max_tokens": config.max_new_tokens, "temperature": 0}
+        if config.do_sample:
+            sampling |= {"temperature": round(config.temperature, 4), "top_p": round(config.top_p, 4)}
+        known = {"prompt_tokens": len(ids), "sampling": sampling, "note": note}
+        self._running[request.key] = (handle, request, known)
+        return None
+
+    def _config(self, request: Request, room: int) -> Any:
+        config = self._pipeline.get_config()
+        config.max_new_tokens, config.rng_seed = min(request.max_tokens, room), request.seed
+        if request.temperature is not None:
+            config.do_sample, config.temperature = request.temperature > 0, request.temperature or 1
+        if request.top_p is not None:
+            config.top_p = request.top_p
+        return config
+
+    def _answer(self, handle: Any, request: Request, known: dict[str, Any]) -> Answer:
+        if handle.get_status() != genai.GenerationStatus.FINISHED:  # dropped: it can't fit the cache
+            return Answer(request.key, "too_long", **known)
+        output = handle.read_all()[0]
+        text = request.start + (self._tokenizer or self._chat).decode(output.generated_ids)
+        if output.finish_reason == genai.GenerationFinishReason.LENGTH:
+            return Answer(request.key, "length", text, completion_tokens=len(output.generated_ids), **known)
+        return Answer(request.key, "stop", text, completion_tokens=len(output.generated_ids), **known)
+
+    def _encode(self, text: str) -> list[int]:
+        if self._tokenizer:
+            return self._tokenizer.encode(text, add_special_tokens=False).ids
+        return self._chat.encode(text, add_special_tokens=False).input_ids.data[0].tolist()
+
+    def close(self) -> None:
+        self._running.clear()
+        del self._pipeline
+
+
+def _has_ended(handle: Any) -> bool:
+    return bool(handle.get_status() != genai.GenerationStatus.RUNNING)

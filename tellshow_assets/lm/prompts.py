@@ -1,0 +1,73 @@
+"""The prompts. Summarize, describe and paraphrase follow Lucy et al., section 3.1, in our own words."""
+
+import re
+from typing import Any
+
+from pydantic import Field, field_validator, model_validator
+
+from tellshow_assets.digests import digest
+from tellshow_assets.section import Section
+
+_SLOT = re.compile(r"\{passage\}|\[passage\]", re.IGNORECASE)
+
+
+class Prompt(Section):
+    template: str = Field(description="The user message, with {passage} or [PASSAGE] where the passage goes.")
+    system: str = Field("You are a careful reader. Do what the message asks.", description="The system message.")
+    start: str = Field("", description="Words to start the model's answer with.")
+    max_tokens: int = Field(1024, ge=1, description="The most new tokens.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_template(cls, given: Any) -> Any:
+        return {"template": given} if isinstance(given, str) else given
+
+    @field_validator("template")
+    @classmethod
+    def _needs_slot(cls, template: str) -> str:
+        if not cls.has_slot(template):
+            raise ValueError("it needs {passage} where the passage goes")
+        return _SLOT.sub("{passage}", template)
+
+    @staticmethod
+    def has_slot(text: str) -> bool:
+        return bool(_SLOT.search(text))
+
+    @property
+    def made_up_name(self) -> str:
+        return f"custom_{digest(self.template)[:6]}"
+
+    def fill(self, passage: str) -> str:
+        # "<|" opens the tokens that end a turn in a chat, which a book must not be able to write.
+        return self.template.replace("{passage}", passage.replace("<|", "< |"))
+
+    def in_language(self, name: str) -> "Prompt":
+        return self.model_copy(update={"template": f"{self.template}\n\nWrite your answer in {name}."})
+
+    def without_start(self) -> "Prompt":
+        """For a model whose answer we can't start. It gets full room, since it may reason before it answers."""
+        if not self.start:
+            return self
+        return Prompt(template=f"{self.template} Answer in one or two sentences.", system=self.system)
+
+
+def _retell(verb: str) -> Prompt:
+    return Prompt(
+        template=f"A scholar of literature is studying what happens in stories. For that reader, {verb} the "
+        "excerpt below in a single paragraph. Keep to the excerpt itself, and name neither the book nor its "
+        "author.\n\nExcerpt:\n{passage}"
+    )
+
+
+BUILT_IN = {
+    "summarize": _retell("summarize"),
+    "describe": _retell("describe"),
+    "paraphrase": _retell("paraphrase"),
+    # A small model tends to copy what it is asked to summarize. Asked last, and with its answer begun, it tells.
+    "theme": Prompt(
+        template="Passage:\n{passage}\n\nWhat abstract themes does this passage explore? "
+        "Say it in plain prose, and use no names.",
+        start="The passage explores the themes of",
+        max_tokens=40,
+    ),
+}

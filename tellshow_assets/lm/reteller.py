@@ -1,0 +1,125 @@
+"""Asking one language model: nothing is asked twice, and every answer is stored as it comes."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+
+from tellshow_assets.digests import digest
+from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.backends import open_engine
+from tellshow_assets.lm.engine import Answer, Engine, Request, generate
+from tellshow_assets.lm.gpus import Card
+from tellshow_assets.lm.prompts import Prompt
+from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.lm.weights import Weights, pin
+from tellshow_assets.progress import log, track
+from tellshow_assets.warehouse.cache import Cache
+
+TIMED_FROM = 16  # answers; fewer say little about the rate
+
+
+class Reteller(ExitStack):
+    """The model loads at the first request that the cache can't answer, and stays until this is closed."""
+
+    def __init__(self, lm: LanguageModel, folder: Path, cache: Cache, cards: Sequence[Card] = ()) -> None:
+        super().__init__()
+        self.lm, self._folder, self._cache, self._cards = lm, folder, cache, list(cards)
+
+    @cached_property
+    def weights(self) -> Weights | None:
+        return None if self.lm.backend == "openai" else pin(self.lm, self._folder, self._cache)
+
+    @cached_property
+    def _identity(self) -> str:
+        """What the answers depend on. A model may move to another folder, address or cluster and keep them."""
+        if self.weights:
+            return digest(self.lm.backend, self.weights.revision, self.lm.file)
+        return digest(self.lm.backend, self.lm.model, self.lm.revision)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        log.info(f"Starting {self.lm.model}")
+        return self.enter_context(open_engine(self.lm, self.weights, self._cards))
+
+    def request(self, prompt: Prompt, passage: str, repeat: int = 1) -> Request:
+        # Every stored retelling is found by this key. A change to it makes users pay for them all again.
+        lm = self.lm
+        asked = (prompt.system, prompt.fill(passage), prompt.start, lm.max_tokens or prompt.max_tokens)
+        seed = int(digest(lm.seed, repeat, passage), 16) % 2**31
+        key = digest(self._identity, *asked, seed, lm.temperature, lm.top_p)
+        return Request(key, *asked, seed, lm.temperature, lm.top_p)
+
+    def stored(self, request: Request) -> Answer | None:
+        stored = self._cache.get("answer", request.key)
+        return stored and Answer(**stored)
+
+    def answer(self, requests: Sequence[Request], label: str) -> dict[str, Answer]:
+        """An answer for every request, by key."""
+        answers = {request.key: stored for request in requests if (stored := self.stored(request))}
+        new = {request.key: request for request in requests if request.key not in answers}
+        if not new:
+            return answers
+        engine, started = self._engine, time.monotonic()
+        log.info(f"{label}: {len(new):,} new, {len(answers):,} kept from earlier runs")
+        for answer in track(self._within_cap(engine, deque(new.values())), len(new), label):
+            answers[answer.key] = answer
+            if answer.finish_reason != "error":
+                self._cache.put("answer", answer.key, asdict(answer))
+        if len(new) >= TIMED_FROM:
+            self._cache.put("seconds", self._rate_key(requests[0]), (time.monotonic() - started) / len(new))
+        return answers
+
+    def seconds_each(self, request: Request) -> float | None:
+        """The time that requests like this one took at the last run."""
+        return self._cache.get("seconds", self._rate_key(request))
+
+    def _rate_key(self, request: Request) -> str:
+        return digest(self._identity, request.max_tokens)
+
+    @property
+    def spent(self) -> float:
+        """What the study has spent on this model, in the currency of its prices."""
+        return self.lm.cost(*self._tokens_billed)
+
+    @property
+    def _tokens_billed(self) -> list[int]:
+        return self._cache.get("billed", self._identity) or [0, 0]
+
+    def _within_cap(self, engine: Engine, waiting: deque[Request]) -> Iterator[Answer]:
+        """Send only what the cap would still cover if every answer in flight were as long as it may be."""
+        reserved: dict[str, tuple[int, int]] = {}
+
+        def affordable() -> Iterator[Request]:
+            while waiting and self._covers([*reserved.values(), _most_tokens(waiting[0])]):
+                reserved[waiting[0].key] = _most_tokens(waiting[0])
+                yield waiting.popleft()
+
+        while waiting:
+            if not self._covers([_most_tokens(waiting[0])]):
+                raise StudyError(
+                    f"{self.lm.model} has cost this study {self.spent:.4g}, and another passage could pass its "
+                    f"`spending_cap` of {self.lm.spending_cap:g}. {len(waiting):,} passages are left. "
+                    "Every retelling so far is kept: raise the cap and run again."
+                )
+            for answer in generate(engine, affordable()):
+                self._bill(answer, reserved.pop(answer.key))
+                yield answer
+
+    def _covers(self, tokens: list[tuple[int, int]]) -> bool:
+        cap = self.lm.spending_cap
+        return cap is None or self.spent + sum(self.lm.cost(*pair) for pair in tokens) <= cap
+
+    def _bill(self, answer: Answer, most: tuple[int, int]) -> None:
+        if self.lm.backend == "openai" and (answer.prompt_tokens or answer.text):
+            # A server that reports no counts is taken to have used all that it could.
+            used = (answer.prompt_tokens, answer.completion_tokens or 0) if answer.prompt_tokens else most
+            self._cache.put("billed", self._identity, [a + b for a, b in zip(self._tokens_billed, used, strict=True)])
+
+
+def _most_tokens(request: Request) -> tuple[int, int]:
+    """Prose takes about four bytes a token, so two is a safe bound."""
+    return len((request.system + request.user).encode()) // 2, request.max_tokens

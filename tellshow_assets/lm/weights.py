@@ -1,0 +1,80 @@
+"""Finding a model's files, on disk or on Hugging Face, and pinning their revision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tellshow_assets.digests import digest, file_digest, file_stamps
+from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.progress import log
+from tellshow_assets.warehouse.cache import Cache
+
+CHECKPOINT_FILES = ["*.json", "*.jinja", "*.txt", "tokenizer.model", "model*.safetensors"]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A model at one revision: all that a worker on another machine needs to find it."""
+
+    source: Path | str  # a path, or a repository
+    revision: str
+
+    def fetch(self, patterns: list[str]) -> Path:
+        """Where the files are. Only the first call for a repository goes to the network."""
+        if isinstance(self.source, Path):
+            return self.source
+        from huggingface_hub import snapshot_download
+
+        wanted = {"repo_id": self.source, "revision": self.revision, "allow_patterns": patterns}
+        with suppress(FileNotFoundError):
+            return Path(snapshot_download(**wanted, local_files_only=True))  # type: ignore[call-overload]
+        log.info(f"Downloading {self.source} (once)")
+        with _plain_errors(self.source):
+            return Path(snapshot_download(**wanted))  # type: ignore[call-overload]
+
+
+def model_files(lm: LanguageModel, folder: Path) -> list[Path]:
+    """The files of a model that is on disk, or none if `model` names a repository."""
+    path = _path(lm, folder)
+    if path.is_dir():
+        return sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+    return [path] if path.exists() else []
+
+
+def _path(lm: LanguageModel, folder: Path) -> Path:
+    return folder / Path(lm.model).expanduser()
+
+
+def pin(lm: LanguageModel, folder: Path, cache: Cache) -> Weights:
+    """A study keeps the revision that it first used, so that an upload by the makers retells nothing."""
+    files = model_files(lm, folder)
+    key = digest(file_stamps(files)) if files else digest(lm.model, lm.revision)
+    revision = cache.get("revision", key)
+    if revision is None:
+        revision = digest([file_digest(file) for file in files]) if files else _commit(lm)
+        cache.put("revision", key, revision)
+    return Weights(_path(lm, folder) if files else lm.model, revision)
+
+
+def _commit(lm: LanguageModel) -> str:
+    from huggingface_hub import HfApi
+
+    if lm.model.count("/") != 1 or lm.model.endswith(".gguf") or lm.model.startswith((".", "/", "~")):
+        raise StudyError(f"The model {lm.model!r} is no file or folder, and no repository such as owner/name.")
+    with _plain_errors(lm.model):
+        with suppress(Exception):  # not downloaded yet; any other fault recurs below
+            return HfApi().resolve_revision(lm.model, revision=lm.revision, local_files_only=True).resolved
+        return HfApi().resolve_revision(lm.model, revision=lm.revision).resolved
+
+
+@contextmanager
+def _plain_errors(repository: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the client raises its own errors, its transport's and the disk's
+        raise StudyError(
+            f"{repository} can't be fetched from Hugging Face: {str(error).strip().splitlines()[0]} "
+            "Check the model's name in study.toml and your connection. A gated model also needs `hf auth login`."
+        ) from error

@@ -1,0 +1,90 @@
+"""The one shape in which every method gives its topics, and the tables that are made of it."""
+
+import io
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+TOP_WORDS = 30
+TOP_TOPICS = 10
+
+
+@dataclass(frozen=True)
+class Fit:
+    words: np.ndarray
+    word_weights: np.ndarray  # topics by words; zero for a word that a topic never has
+    passage_ids: np.ndarray
+    weights: np.ndarray  # passages by topics: probabilities, or for a method that ranks, 1 / rank
+    labels: np.ndarray | None = None  # if the method names its topics itself
+    placed: np.ndarray | None = None  # like `weights`, but from each passage's text alone, retold or not
+    inferred: np.ndarray | None = None  # which passages were not retold, so that their weights are those placed
+
+    @property
+    def scores(self) -> np.ndarray:
+        """The weights that book shares, trends and concept tests use. They don't depend on what was retold."""
+        return self.weights if self.placed is None else self.placed
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez(buffer, allow_pickle=False, **{name: array for name, array in vars(self).items() if array is not None})
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(**np.load(io.BytesIO(data), allow_pickle=False))
+
+    def reordered(self, order: np.ndarray) -> Self:
+        return replace(
+            self,
+            word_weights=self.word_weights[order],
+            weights=self.weights[:, order],
+            labels=None if self.labels is None else self.labels[order],
+            placed=None if self.placed is None else self.placed[:, order],
+        )
+
+    def largest_first(self, lengths: pd.Series) -> Self:
+        return self.reordered(np.argsort(-(lengths[self.passage_ids].to_numpy() @ self.scores), kind="stable"))
+
+
+def topic_words(fit: Fit) -> pd.DataFrame:
+    topic, word, weight, rank = _strongest(fit.word_weights, TOP_WORDS)
+    return pd.DataFrame({"topic": topic + 1, "word": fit.words[word], "weight": weight, "rank": rank})
+
+
+def passage_topics(fit: Fit) -> pd.DataFrame:
+    passage, topic, weight, rank = _strongest(fit.weights, TOP_TOPICS)
+    return pd.DataFrame({"passage_id": fit.passage_ids[passage], "topic": topic + 1, "weight": weight, "rank": rank})
+
+
+def topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
+    """`passages` has each passage's book_id and words, by passage id."""
+    sizes = passages["words"][fit.passage_ids].to_numpy() @ fit.scores
+    ranked = topic_words(fit).groupby("topic")["word"].agg(list)
+    words = [ranked.get(topic, ["(empty)"]) for topic in range(1, len(fit.word_weights) + 1)]
+    return pd.DataFrame(
+        {
+            "topic": range(1, len(words) + 1),
+            "label": [", ".join(each[:3]) for each in words] if fit.labels is None else fit.labels,
+            "words": [", ".join(each[:10]) for each in words],
+            "share": sizes / sizes.sum(),
+        }
+    )
+
+
+def book_topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
+    modelled = passages.loc[fit.passage_ids]
+    weighted = pd.DataFrame(fit.scores * modelled[["words"]].to_numpy(), columns=range(1, fit.weights.shape[1] + 1))
+    totals = weighted.groupby(modelled["book_id"].where(modelled["kind"] == "chunk").to_numpy()).sum()
+    totals = totals[totals.sum(axis=1) > 0]
+    shares = totals.div(totals.sum(axis=1), axis=0).rename_axis(index="book_id", columns="topic")
+    return shares.stack().rename("weight").reset_index()
+
+
+def _strongest(matrix: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    """Row, column, value and rank of the largest values in each row, without zeros."""
+    columns = np.argsort(-matrix, axis=1, kind="stable")[:, :count]
+    values = np.take_along_axis(matrix, columns, axis=1)
+    rows, ranks = np.nonzero(values)
+    return rows, columns[rows, ranks], values[rows, ranks].astype(float), ranks + 1

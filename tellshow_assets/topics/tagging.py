@@ -1,0 +1,56 @@
+"""Tagging texts with spaCy, each of them once."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypedDict
+
+from tellshow_assets.digests import digest
+from tellshow_assets.parallel import spread
+from tellshow_assets.progress import track
+from tellshow_assets.warehouse.cache import Cache
+
+BATCH = 100
+CONTENT_WORDS = {"NOUN", "VERB", "ADJ", "ADV", "PROPN"}  # a proper noun may be God, or a place that is kept
+_FOR_LEMMAS = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer"]
+
+
+class Tags(TypedDict):
+    entities: list[tuple[str, str]]  # text and label
+    lemmas: list[tuple[str, str]] | None  # word as written, and lemma; only if asked for
+
+
+def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = False) -> dict[str, Tags]:
+    meta = json.loads((pipeline / "meta.json").read_bytes())
+    identity = digest(meta)
+    keys = {text: digest(identity, text) for text in texts}
+    found = {text: cache.get("tags", key) for text, key in keys.items()}
+    new = [text for text, tags in found.items() if tags is None or (lemmas and tags["lemmas"] is None)]
+    batches = [new[start : start + BATCH] for start in range(0, len(new), BATCH)]
+    jobs = [(pipeline, batch, lemmas) for batch in batches]
+    tagged = (tags for batch in spread(_tag, jobs, worth_it=sum(map(len, new)) > 500_000) for tags in batch)
+    for text, tags in zip(new, track(tagged, len(new), "Finding names"), strict=True):
+        cache.put("tags", keys[text], tags)
+        found[text] = tags
+    return found
+
+
+@cache
+def _load(pipeline: Path, lemmas: bool) -> Any:
+    import spacy
+
+    nlp = spacy.load(pipeline, exclude=["parser", "senter", *([] if lemmas else _FOR_LEMMAS)])
+    if "tok2vec" in nlp.pipe_names and not nlp.get_pipe("tok2vec").listening_components:  # type: ignore[attr-defined]
+        nlp.remove_pipe("tok2vec")  # in the small pipelines, the entity recogniser has its own
+    return nlp
+
+
+def _tag(pipeline: Path, texts: list[str], lemmas: bool) -> list[dict[str, Any]]:
+    return [
+        {
+            "entities": [(entity.text, entity.label_) for entity in doc.ents],
+            "lemmas": [(word.text, word.lemma_) for word in doc if word.pos_ in CONTENT_WORDS] if lemmas else None,
+        }
+        for doc in _load(pipeline, lemmas).pipe(texts, batch_size=16)
+    ]

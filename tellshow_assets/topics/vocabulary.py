@@ -1,0 +1,75 @@
+"""From tagged texts to the bags of words that are modelled."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tellshow_assets.topics.names import pool_names, tagged_persons
+from tellshow_assets.topics.settings import Vocabulary
+from tellshow_assets.topics.texts import Text, split_words
+from tellshow_assets.topics.wordlists import boilerplate, stop_words, word_list
+
+
+@dataclass(frozen=True)
+class Bags:
+    tokens: dict[str, list[str]]  # by the passage ids that a bag stands for, with spaces between
+    frequencies: dict[str, int]  # in how many bags each word is
+    removed: Counter[tuple[str, str, str]]  # book, name and kind
+    emptied: list[str]  # passages with no word left
+
+
+def make_bags(
+    passages: Sequence[Text],
+    retellings: Sequence[Text] | None,
+    settings: Vocabulary,
+    *,
+    lemmas: bool = False,
+    chunks: Mapping[str, object] | None = None,
+) -> Bags:
+    """Bags of the retellings if there are any, else of the passages. Passages of one chunk share a bag."""
+    keep = {word.lower() for entry in settings.keep for word in split_words(entry)}
+    pooled = pool_names(passages, retellings or [], keep=keep | word_list("keep"), keep_places=settings.keep_places)
+    texts = passages if retellings is None else retellings
+    stops = {
+        language: _stop_words(settings, language, retold=retellings is not None) - keep
+        for language in {text.language for text in texts}
+    }
+    removed: Counter[tuple[str, str, str]] = Counter()
+    groups: dict[object, tuple[list[str], list[str]]] = {}
+    for text in texts:
+        names = {"book": pooled[text.book_id], "keep": {}}.get(settings.names)
+        names = (
+            {name: kind for name, kind in tagged_persons(text).items() if name not in keep} if names is None else names
+        )
+        ids, tokens = groups.setdefault(chunks[text.passage_id] if chunks else text.passage_id, ([], []))
+        ids.append(text.passage_id)
+        for written, word in _lemmas(text) if lemmas else zip(text.words, map(str.lower, text.words), strict=True):
+            if len(word) < settings.min_length or word in stops[text.language]:
+                continue
+            if written[0].isupper() and (kind := names.get(written.lower())):
+                removed[text.book_id, written.capitalize(), kind] += 1
+            else:
+                tokens.append(word)
+    return _filter(list(groups.values()), settings, removed)
+
+
+def _lemmas(text: Text) -> list[tuple[str, str]]:
+    return [(written, lemma.lower()) for written, lemma in text.tags["lemmas"] or [] if lemma.isalpha()]
+
+
+def _stop_words(settings: Vocabulary, language: str, *, retold: bool) -> set[str]:
+    words = {word.lower() for entry in settings.stop_words for word in split_words(entry)}
+    if settings.standard_stop_words:
+        words |= stop_words(language) | (boilerplate(language) if retold else set())
+    return words
+
+
+def _filter(
+    groups: list[tuple[list[str], list[str]]], settings: Vocabulary, removed: Counter[tuple[str, str, str]]
+) -> Bags:
+    least = settings.min_documents or min(max(len(groups) // 200, 2), 5)
+    counts = Counter(word for _, tokens in groups for word in set(tokens))
+    kept = {word: count for word, count in sorted(counts.items()) if least <= count <= settings.max_share * len(groups)}
+    bags = {" ".join(ids): [word for word in tokens if word in kept] for ids, tokens in groups}
+    emptied = [passage_id for ids, tokens in bags.items() if not tokens for passage_id in ids.split()]
+    return Bags({ids: tokens for ids, tokens in bags.items() if tokens}, kept, removed, emptied)

@@ -1,0 +1,72 @@
+"""Writing the read-only database that users query, and swapping it in at once."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import duckdb
+
+from tellshow_assets.errors import StudyError
+from tellshow_assets.warehouse.schema import Table, View, literal
+from tellshow_assets.warehouse.tables import TABLES, VIEWS
+from tellshow_assets.warehouse.tables.corpus import FRESHNESS
+from tellshow_assets.warehouse.working import Working
+
+
+def publish(working: Working, target: Path, current: Mapping[str, bool]) -> None:
+    """Publish the rows of the stages that are current, and list the others as out of date."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.draft")
+    for leftover in (draft, _log_of(draft)):
+        leftover.unlink(missing_ok=True)
+    with working.connection() as db:
+        # The old storage version is what lets DuckDB 1.x clients open the file.
+        db.execute(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
+        for table in TABLES:
+            if table.published:
+                _copy(db, table, [stage for stage, is_current in current.items() if is_current])
+        states = [(stage, "current" if is_current else "out of date") for stage, is_current in current.items()]
+        db.executemany(f"INSERT INTO draft.{FRESHNESS.name} VALUES (?, ?)", states)
+        db.execute("USE draft")
+        for view in VIEWS:
+            _create(db, view)
+        db.execute("CHECKPOINT draft")
+    _swap(draft, target)
+
+
+def _copy(db: duckdb.DuckDBPyConnection, table: Table, stages: list[str]) -> None:
+    name = f"draft.{table.name}"
+    db.execute(f"CREATE TABLE {name} ({table.column_definitions})")
+    db.execute(
+        f"INSERT INTO {name} SELECT {table.column_list} FROM {table.name} WHERE list_contains(?, stage)",
+        [stages],
+    )
+    db.execute(f"COMMENT ON TABLE {name} IS {literal(table.comment)}")
+    for column in table.columns:
+        db.execute(f'COMMENT ON COLUMN {name}."{column.name}" IS {literal(column.comment)}')
+
+
+def _create(db: duckdb.DuckDBPyConnection, view: View) -> None:
+    db.execute(f"CREATE VIEW {view.name} AS {view.query}")
+    db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.comment)}")
+    comments = {column.name: column.comment for table in TABLES for column in table.columns} | view.comments
+    for name in db.table(view.name).columns:
+        db.execute(f'COMMENT ON COLUMN {view.name}."{name}" IS {literal(comments[name])}')
+
+
+def _swap(draft: Path, target: Path) -> None:
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    # A client that writes to the published file leaves a log, which DuckDB would replay onto the new one.
+    # The mode stops most such clients, but not root's. Windows can't replace a read-only file.
+    if os.name == "posix":
+        draft.chmod(0o444)
+    _log_of(target).unlink(missing_ok=True)
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        raise StudyError(f"{target} can't be replaced. Close any program that has it open, and run again.") from error
+
+
+def _log_of(database: Path) -> Path:
+    return database.with_name(f"{database.name}.wal")

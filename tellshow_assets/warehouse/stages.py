@@ -1,0 +1,171 @@
+"""Stages, and the bookkeeping that rebuilds only what is out of date and publishes only what is current.
+
+Dagster marks staleness but skips nothing, so each asset is a Stage that this module brings up to date.
+"""
+
+import hashlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from tellshow_assets.digests import code_digest, digest, file_stamps
+from tellshow_assets.errors import StudyError
+from tellshow_assets.progress import log
+from tellshow_assets.warehouse.cache import Cache
+from tellshow_assets.warehouse.checks import find_faults
+from tellshow_assets.warehouse.preview import markdown_table
+from tellshow_assets.warehouse.publish import publish
+from tellshow_assets.warehouse.schema import Table
+from tellshow_assets.warehouse.working import Record, Rows, Working
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Built:
+    rows: Mapping[Table, pd.DataFrame | Sequence[Any]]  # a frame, or tuples or dicts; none if the table is left out
+    notes: list[str] = field(default_factory=list)  # for the user, at every run that includes the stage
+    faults: dict[str, list[str]] = field(default_factory=dict)  # by the stage's own checks
+    settled: bool = True
+    preview: pd.DataFrame | None = None  # otherwise the first rows of the first table
+
+
+@dataclass(frozen=True)
+class Step:
+    """Stages that share something costly, such as a loaded model, run as one step."""
+
+    name: str
+    needs_gpu: bool = False
+    goes_first: bool = False  # so that a missing key or approval shows before hours of other work
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    group: str
+    description: str
+    tables: tuple[Table, ...]
+    build: Callable[["Run"], Built]
+    settings: Callable[[], object]  # everything that the rows depend on, but for the stages that it needs
+    needs: tuple[str, ...] = ()
+    checks: dict[str, str] = field(default_factory=dict)  # its own, beside its tables': name and description
+    step: Step | None = None
+
+
+def check_name(table: Table) -> str:
+    return f"valid_{table.name}"
+
+
+class Run(ExitStack):
+    """One run over a study's stages, which come in the order that they need each other."""
+
+    def __init__(self, folder: Path, stages: Sequence[Stage], selected: Collection[str]) -> None:
+        super().__init__()
+        self.enter_context(_one_run_at_a_time(folder))
+        self.recheck = False  # whether to ask remote sources for changes
+        self.resources: dict[str, Any] = {}  # of the step that is running
+        self._step = self.enter_context(ExitStack())
+        self.stages = {stage.name: stage for stage in stages}
+        self.selected = set(selected)
+        self.finished: set[str] = set()
+        self.working = Working(folder / "working.duckdb")
+        self.cache = self.enter_context(closing(Cache(folder / "cache.sqlite")))
+        self.records = self.working.records()
+        for name in self.records.keys() - self.stages.keys():
+            self.working.forget(name)
+            del self.records[name]
+        # Taken once, so that a book dropped in during a long run doesn't outdate that run's results.
+        self._settings = {stage.name: digest(code_digest(), self.cache.name, stage.settings()) for stage in stages}
+
+    def for_this_step(self, name: str, make: Callable[[], AbstractContextManager[T]]) -> T:
+        """Something that the stages of a step share, and that is closed when the step ends."""
+        if name not in self.resources:
+            self.resources[name] = self._step.enter_context(make())
+        return self.resources[name]
+
+    def end_step(self) -> None:
+        self.resources.clear()
+        self._step.close()
+
+    def is_current(self, name: str) -> bool:
+        """Whether the stage's stored rows follow from today's inputs and settings."""
+        return (
+            name in self.records
+            and all(self._is_usable(needed) for needed in self.stages[name].needs)
+            and self.records[name].inputs == self._inputs(name)
+        )
+
+    def _is_usable(self, name: str) -> bool:
+        return self.is_current(name) and self.records[name].passed
+
+    def _inputs(self, name: str) -> str:
+        return digest(self._settings[name], [self.records[needed].version for needed in self.stages[name].needs])
+
+    def refresh(self, name: str) -> bool:
+        """Bring a stage up to date, and say whether that took a build."""
+        for needed in self.stages[name].needs:
+            if not self._is_usable(needed):
+                raise StudyError(f"{name} needs {needed}, which is out of date or failed. Materialize both.")
+        is_due = not (self._is_usable(name) and self.records[name].settled)
+        if is_due:
+            self._build(self.stages[name])
+        if self.records[name].passed:
+            self.finished.add(name)
+        return is_due
+
+    def _build(self, stage: Stage) -> None:
+        built = stage.build(self)
+        rows = {table: pd.DataFrame(built.rows.get(table), columns=table.names) for table in stage.tables}
+        version, before = _version(rows), self.records.get(stage.name)
+        if before and before.version == version:  # the same rows need no second check
+            faults = {check_name(table): before.faults[check_name(table)] for table in rows}
+        else:
+            faults = {check_name(table): find_faults(table, frame) for table, frame in rows.items()}
+        record = Record(
+            inputs=self._inputs(stage.name),
+            version=version,
+            settled=built.settled,
+            faults=faults | built.faults,
+            counts={table.name: len(frame) for table, frame in rows.items()},
+            preview=markdown_table(rows[stage.tables[0]].head(8) if built.preview is None else built.preview),
+            notes=built.notes,
+        )
+        self.working.store(stage.name, rows, record)
+        self.records[stage.name] = record
+
+    def publish(self, target: Path) -> dict[str, bool]:
+        """Publish what is current, unless the file already holds it. Says which stages those are."""
+        current = {name: self.is_current(name) for name in self.stages}
+        if not any(current.values()):
+            raise StudyError("Nothing is up to date, so the last results stay. Materialize all assets.")
+        for name in self.stages:
+            if current[name] and not self.records[name].passed:
+                raise StudyError(f"{name} failed a check, so the last results stay. Mend it and run again.")
+        content = digest(code_digest(), {name: ok and self.records[name].version for name, ok in current.items()})
+        if self.cache.get("published", "state") != digest(content, file_stamps([target])):
+            publish(self.working, target, current)
+            self.cache.put("published", "state", digest(content, file_stamps([target])))
+        return current
+
+
+def _one_run_at_a_time(folder: Path) -> AbstractContextManager[object]:
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "run.lock")
+    try:
+        return lock.acquire(timeout=0)
+    except Timeout:
+        log.info("Waiting for another run of this study to end")
+        return lock.acquire()
+
+
+def _version(rows: Rows) -> str:
+    fingerprint = hashlib.sha256(code_digest("warehouse/**/*").encode())
+    for table, frame in rows.items():
+        fingerprint.update(table.name.encode())
+        fingerprint.update(pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy().tobytes())
+    return fingerprint.hexdigest()[:32]
