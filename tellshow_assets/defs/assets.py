@@ -26,7 +26,7 @@ def _step(study: Study, step: Step, members: list[Stage], stages: Sequence[Stage
         name=step.name,
         specs=[_spec(stage, stages) for stage in members],
         check_specs=[
-            dg.AssetCheckSpec(name, asset=stage.name, description=description, blocking=True)
+            dg.AssetCheckSpec(name, asset=stage.name, description=description, blocking=name not in stage.warnings)
             for stage in members
             for name, description in _checks(stage).items()
         ],
@@ -70,10 +70,14 @@ def _spec(stage: Stage, stages: Sequence[Stage]) -> dg.AssetSpec:
 
 
 def _checks(stage: Stage) -> dict[str, str]:
-    return stage.checks | {
-        check_name(table): f"Great Expectations finds that the rows of {table.name} keep to its declaration."
-        for table in stage.tables
-    }
+    return (
+        stage.checks
+        | stage.warnings
+        | {
+            check_name(table): f"Great Expectations finds that the rows of {table.name} keep to its declaration."
+            for table in stage.tables
+        }
+    )
 
 
 def _materialize(
@@ -95,11 +99,12 @@ def _materialize(
         } | {f"rows in {name}": count for name, count in record.counts.items()}
         yield dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(record.version))
     for name in sorted(checks):
-        faults = record.faults[name]
+        faults = (record.faults | record.warnings)[name]
         yield dg.AssetCheckResult(
             asset_key=key,
             check_name=name,
             passed=not faults,
+            severity=dg.AssetCheckSeverity.WARN if name in stage.warnings else dg.AssetCheckSeverity.ERROR,
             metadata={"faults": " ".join(faults)} if faults else {},
         )
     if not record.passed:

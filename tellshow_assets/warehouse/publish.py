@@ -1,12 +1,16 @@
 """Writing the read-only database that users query, and swapping it in at once."""
 
+import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import duckdb
 
+from tellshow_assets.digests import file_digest
 from tellshow_assets.errors import StudyError
+from tellshow_assets.progress import log
+from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.schema import Table, View, literal
 from tellshow_assets.warehouse.tables import TABLES, VIEWS
 from tellshow_assets.warehouse.tables.corpus import FRESHNESS
@@ -32,6 +36,36 @@ def publish(working: Working, target: Path, current: Mapping[str, bool]) -> None
             _create(db, view)
         db.execute("CHECKPOINT draft")
     _swap(draft, target)
+
+
+def publish_files(folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache) -> None:
+    """Write these files, and remove those that we wrote before and that are now out of date.
+
+    A file that someone has changed, such as a sheet filled in where it lay, is set aside and never lost.
+    """
+    outdated = cache.keys("published file")
+    for name, content in files:
+        outdated.discard(name)
+        path, fingerprint = folder / name, hashlib.sha256(content).hexdigest()[:32]
+        if path.exists() and file_digest(path) == fingerprint:
+            continue
+        _set_aside_if_edited(path, cache.get("published file", name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.draft")
+        draft.write_bytes(content)
+        draft.replace(path)
+        cache.put("published file", name, fingerprint)
+    for name in outdated:
+        if (folder / name).resolve().is_relative_to(folder.resolve()):  # the cache may be someone else's
+            _set_aside_if_edited(folder / name, cache.get("published file", name))
+            (folder / name).unlink(missing_ok=True)
+    cache.keep_only("published file", cache.keys("published file") - outdated)
+
+
+def _set_aside_if_edited(path: Path, as_written: str | None) -> None:
+    if path.suffix in {".csv", ".xlsx"} and path.exists() and (found := file_digest(path)) != as_written:
+        kept = path.rename(path.with_stem(f"{path.stem} (edited {found[:6]})"))
+        log.warning(f"{path} was edited, so it is kept as {kept.name}. A filled sheet belongs in annotations/.")
 
 
 def _copy(db: duckdb.DuckDBPyConnection, table: Table, stages: list[str]) -> None:

@@ -19,7 +19,7 @@ from tellshow_assets.progress import log
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.checks import find_faults
 from tellshow_assets.warehouse.preview import markdown_table
-from tellshow_assets.warehouse.publish import publish
+from tellshow_assets.warehouse.publish import publish, publish_files
 from tellshow_assets.warehouse.schema import Table
 from tellshow_assets.warehouse.working import Record, Rows, Working
 
@@ -31,6 +31,7 @@ class Built:
     rows: Mapping[Table, pd.DataFrame | Sequence[Any]]  # a frame, or tuples or dicts; none if the table is left out
     notes: list[str] = field(default_factory=list)  # for the user, at every run that includes the stage
     faults: dict[str, list[str]] = field(default_factory=dict)  # by the stage's own checks
+    files: Mapping[str, bytes] = field(default_factory=dict)  # to publish, by path under results/
     settled: bool = True
     preview: pd.DataFrame | None = None  # otherwise the first rows of the first table
 
@@ -54,6 +55,7 @@ class Stage:
     settings: Callable[[], object]  # everything that the rows depend on, but for the stages that it needs
     needs: tuple[str, ...] = ()
     checks: dict[str, str] = field(default_factory=dict)  # its own, beside its tables': name and description
+    warnings: dict[str, str] = field(default_factory=dict)  # the same, but they stop nothing
     step: Step | None = None
 
 
@@ -121,7 +123,7 @@ class Run(ExitStack):
     def _build(self, stage: Stage) -> None:
         built = stage.build(self)
         rows = {table: pd.DataFrame(built.rows.get(table), columns=table.names) for table in stage.tables}
-        version, before = _version(rows), self.records.get(stage.name)
+        version, before = _version(rows, built.files), self.records.get(stage.name)
         if before and before.version == version:  # the same rows need no second check
             faults = {check_name(table): before.faults[check_name(table)] for table in rows}
         else:
@@ -130,12 +132,17 @@ class Run(ExitStack):
             inputs=self._inputs(stage.name),
             version=version,
             settled=built.settled,
-            faults=faults | built.faults,
+            faults=faults | {name: built.faults.get(name, []) for name in stage.checks},
+            warnings={name: built.faults.get(name, []) for name in stage.warnings},
+            files=list(built.files),
             counts={table.name: len(frame) for table, frame in rows.items()},
             preview=markdown_table(rows[stage.tables[0]].head(8) if built.preview is None else built.preview),
             notes=built.notes,
         )
+        for path, content in built.files.items():
+            self.cache.put(f"files {stage.name}", digest(version, path), content)
         self.working.store(stage.name, rows, record)
+        self.cache.keep_only(f"files {stage.name}", (digest(version, path) for path in built.files))
         self.records[stage.name] = record
 
     def publish(self, target: Path) -> dict[str, bool]:
@@ -146,10 +153,18 @@ class Run(ExitStack):
         for name in self.stages:
             if current[name] and not self.records[name].passed:
                 raise StudyError(f"{name} failed a check, so the last results stay. Mend it and run again.")
+        files = {
+            path: (f"files {name}", digest(self.records[name].version, path))
+            for name in self.stages
+            if current[name]
+            for path in self.records[name].files
+        }
+        outputs = [target, *(target.parent / path for path in files)]
         content = digest(code_digest(), {name: ok and self.records[name].version for name, ok in current.items()})
-        if self.cache.get("published", "state") != digest(content, file_stamps([target])):
+        if self.cache.get("published", "state") != digest(content, file_stamps(outputs)):
             publish(self.working, target, current)
-            self.cache.put("published", "state", digest(content, file_stamps([target])))
+            publish_files(target.parent, ((path, self.cache.get(*key)) for path, key in files.items()), self.cache)
+            self.cache.put("published", "state", digest(content, file_stamps(outputs)))
         return current
 
 
@@ -163,8 +178,10 @@ def _one_run_at_a_time(folder: Path) -> AbstractContextManager[object]:
         return lock.acquire()
 
 
-def _version(rows: Rows) -> str:
+def _version(rows: Rows, files: Mapping[str, bytes]) -> str:
     fingerprint = hashlib.sha256(code_digest("warehouse/**/*").encode())
+    for path, content in files.items():
+        fingerprint.update(path.encode() + content)
     for table, frame in rows.items():
         fingerprint.update(table.name.encode())
         fingerprint.update(pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy().tobytes())

@@ -29,6 +29,8 @@ class Record:
     version: str  # fingerprint of the rows that it wrote
     settled: bool  # False if building it again could give more, as after a server's outage
     faults: dict[str, list[str]]  # by check
+    warnings: dict[str, list[str]]  # by check that stops nothing
+    files: list[str]  # to publish, by path under results/
     counts: dict[str, int]  # rows, by table
     preview: str
     notes: list[str]
@@ -91,7 +93,9 @@ class Working:
     def records(self) -> dict[str, Record]:
         with self.connection() as db:
             rows = db.execute("SELECT stage, record FROM stages").fetchall()
-        return {stage: Record(**json.loads(record)) for stage, record in rows}
+        stored = {stage: json.loads(record) for stage, record in rows}
+        # A record of another shape is from other code, whose rows are out of date anyway.
+        return {stage: Record(**each) for stage, each in stored.items() if each.keys() == Record.__annotations__.keys()}
 
     def store(self, stage: str, rows: Rows, record: Record) -> None:
         """Replace a stage's rows and its record, all or nothing."""
