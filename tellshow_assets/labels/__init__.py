@@ -1,0 +1,1 @@
+"""Tagged quotes: reading them, finding them in the books, and recoding their tags into themes."""

@@ -1,0 +1,89 @@
+"""The passage that leads up to a quote: its paragraph and those before it, within its chapter and a number of words."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from hashlib import sha256
+from itertools import accumulate
+from typing import Any
+
+from tellshow_assets.corpus.document import Chapter
+from tellshow_assets.corpus.passages import _CUTS as CUTS
+
+BREAK = "\n\n"
+
+
+class BookText:
+    """A book as one string, in which quotes and passages are spans."""
+
+    def __init__(self, chapters: Sequence[Chapter]) -> None:
+        texts = [BREAK.join(chapter.paragraphs) for chapter in chapters]
+        self.text = BREAK.join(texts)
+        self._titles = [chapter.title for chapter in chapters]
+        self._starts = list(accumulate((len(text) + len(BREAK) for text in texts), initial=0))
+        self._words_before = list(accumulate((self._gaps(text) + bool(text) for text in texts), initial=0))
+
+    @staticmethod
+    def _gaps(text: str) -> int:
+        return text.count(" ") + text.count(BREAK)
+
+    def _chapter(self, place: int) -> int:
+        return bisect(self._starts, place) - 1
+
+    def word_at(self, place: int) -> int:
+        """The number of the word that holds a character, from 1."""
+        chapter = self._chapter(place)
+        return self._words_before[chapter] + self._gaps(self.text[self._starts[chapter] : place]) + 1
+
+    def words(self, start: int, end: int) -> int:
+        return self._gaps(self.text[start:end]) + 1
+
+    def passage(self, start: int, end: int, limit: int) -> dict[str, Any]:
+        """The row of `passages` for a quote's span, but for its book and position."""
+        chapter = self._chapter(end - 1)
+        opening = self._starts[chapter]
+        start = max(start, opening)
+        end = self._close(start, end, limit)
+        start = self._open(opening, start, end, limit)
+        text, words = self.text[start:end], self.words(start, end)
+        return {
+            "passage_id": "q" + sha256(text.encode()).hexdigest()[:16],
+            "kind": "quote",
+            "place": (self.word_at(start) - 1 + words / 2) / self._words_before[-1],
+            "chapter": chapter + 1,
+            "chapter_title": self._titles[chapter],
+            "words": words,
+            "text": text,
+        }
+
+    def _close(self, start: int, end: int, limit: int) -> int:
+        """The end of the quote's paragraph or, if that is too long, of its sentence or clause."""
+        last = self.text.find(BREAK, end)
+        last = len(self.text) if last < 0 else last
+        if self.words(self._paragraph_start(start), last) <= limit:
+            return last
+        room = limit if self.words(start, end) <= limit else self.words(start, end) + limit // 2
+        cuts = (cut.search(self.text, end, last) for cut in CUTS)
+        ends = [found.end() - 1 if found else last for found in cuts]
+        return next((each for each in ends if self.words(start, each) <= room), ends[-1])
+
+    def _paragraph_start(self, place: int) -> int:
+        found = self.text.rfind(BREAK, 0, place)
+        return 0 if found < 0 else found + len(BREAK)
+
+    def _open(self, opening: int, start: int, end: int, limit: int) -> int:
+        """The earliest paragraph that fits; or the earliest sentence, if whole paragraphs give under half the words."""
+        words = self.text[opening:end].replace(BREAK, " \n").rsplit(" ", limit)
+        if len(words) <= limit:
+            return opening
+        earliest = opening + len(words[0])  # the gap before the earliest word that fits
+        start = start if start > earliest else (earliest + end) // 2  # the quote itself is too long
+        paragraph = self.text.find(BREAK, earliest, start) + len(BREAK)
+        has_paragraph = paragraph > earliest + 1
+        if has_paragraph and 2 * self.words(paragraph, end) >= limit:
+            return paragraph
+        for cut in CUTS:
+            after = (found.end() for found in cut.finditer(self.text, max(earliest - 4, opening), start + 1))
+            starts = [place for place in after if earliest < place <= start] + [paragraph] * has_paragraph
+            if starts:
+                return min(starts)
+        return earliest + 1
