@@ -7,9 +7,9 @@ from tellshow_assets.digests import file_stamps
 from tellshow_assets.labels.linking import Book
 from tellshow_assets.labels.locate import locate, search_book
 from tellshow_assets.labels.passages import BookText
-from tellshow_assets.labels.quote import Quote, merge_repeats, tag_key
+from tellshow_assets.labels.quote import Quote, merge_repeats
 from tellshow_assets.labels.tables import read_table
-from tellshow_assets.labels.themes import read_themes
+from tellshow_assets.labels.themes import Recoding
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import BOOK_FILES, PASSAGES
@@ -68,9 +68,9 @@ def _matches(limit: int, run: Run) -> Built:
 
 def _themes(study: Study, run: Run) -> Built:
     path = study.folder / "themes.csv"
-    table = read_themes(path) if path.exists() else {}
+    table = Recoding(path) if path.exists() else Recoding()
     tags = run.working.query("""SELECT DISTINCT passage_id, source, tag FROM (SELECT passage_id, source, unnest(tags) AS tag
         FROM quotes JOIN quote_matches USING (quote_id) WHERE status = 'matched') ORDER BY ALL""")
     return Built(
-        {PASSAGE_THEMES: [(*row, theme) for row in tags.values for theme in table.get(tag_key(row[2]), [None])]}
+        {PASSAGE_THEMES: [(*row, theme) for row in tags.values for theme in table.themes(row[2]) or [None]]}
     )

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from tellshow_assets.corpus.document import Chapter
-from tellshow_assets.corpus.passages import _CUTS as CUTS
+from tellshow_assets.corpus.passages import CUTS as CUTS
 
 BREAK = "\n\n"
 
