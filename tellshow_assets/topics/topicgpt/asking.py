@@ -1,0 +1,45 @@
+"""Putting TopicGPT-lite's prompts to any engine, through the store of answers that retellings use."""
+
+import pandas as pd
+
+from tellshow_assets.corpus.language import language_name
+from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.engine import Answer
+from tellshow_assets.lm.prompts import Prompt
+from tellshow_assets.lm.reteller import Reteller
+from tellshow_assets.warehouse.cache import Cache
+
+_GIVEN_UP = "topicgpt given up"
+_PROGRESS = {"suggest": "Growing the pool of topics", "assign": "Assigning topics"}
+
+
+def ask(
+    reteller: Reteller, cache: Cache, language: str, prompt: Prompt, passages: pd.DataFrame, step: str
+) -> list[Answer | None]:
+    """An answer for each passage, with labels in `language`; None where the model can't read the passage."""
+    if reteller.lm.backend == "openai":  # no server lets us start an answer, and its model may reason first
+        prompt = Prompt(template=prompt.template, system=prompt.system)
+    if {language, *passages["language"]} != {"en"}:
+        prompt = prompt.in_language(language_name(language))
+    requests = [
+        reteller.request(prompt, text) if reteller.lm.reads(own) else None
+        for text, own in passages[["text", "language"]].to_numpy()
+    ]
+    answers = {key: Answer(key, "error", note=cache.get(_GIVEN_UP, key)) for key in cache.keys(_GIVEN_UP)}
+    new = reteller.answer([each for each in requests if each and each.key not in answers], _PROGRESS[step])
+    if step == "suggest":
+        _give_up_on_errors(list(new.values()), cache)
+    answers |= new
+    return [answers[request.key] if request else None for request in requests]
+
+
+def _give_up_on_errors(answers: list[Answer], cache: Cache) -> None:
+    """A suggestion that came at a later run would change the pool, and every passage would be paid for again."""
+    errors = [answer for answer in answers if answer.finish_reason == "error"]
+    if len(errors) > max(1, len(answers) / 8):
+        raise StudyError(
+            f"The server failed {len(errors)} of {len(answers)} passages while the pool of topics grew "
+            f"({errors[0].note}). The next run goes on from here."
+        )
+    for answer in errors:
+        cache.put(_GIVEN_UP, answer.key, answer.note)

@@ -1,0 +1,72 @@
+"""All of a model's topics at once: by group of books, by place in the narrative, and together.
+
+`passages` has each passage's book_id, kind, words and place, by passage id.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tellshow_assets.topics.result import Fit, book_topics
+from tellshow_assets.trends import estimates
+from tellshow_assets.trends.books import Books
+
+MAX_VALUES = 200  # a column with more is an id or a title rather than a grouping
+PARTS = 10
+MIN_BOOKS = 5  # to correlate
+
+
+def book_shares(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
+    return book_topics(fit, passages).pivot(index="book_id", columns="topic", values="weight")
+
+
+def group_shares(shares: pd.DataFrame, books: Books) -> Iterator[pd.DataFrame]:
+    for field, cells in books.fields.loc[shares.index].drop(columns=["title", "year"]).items():
+        if cells.nunique() <= MAX_VALUES:
+            for value, part in shares.groupby(cells):
+                yield _means(part, books).assign(field=field, value=str(value))
+
+
+def place_shares(fit: Fit, passages: pd.DataFrame, books: Books) -> Iterator[pd.DataFrame]:
+    tenth = np.minimum((passages["place"] * PARTS).astype(int), PARTS - 1) + 1
+    shares = book_shares(fit, passages.assign(book_id=tenth.astype(str) + " " + passages["book_id"]))
+    keys = shares.index.str.split(" ", n=1)
+    for part, rows in shares.set_axis(keys.str[1]).groupby(keys.str[0].astype(int)):
+        yield _means(rows, books).assign(tenth=part)
+
+
+def topic_pairs(fit: Fit, passages: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
+    modelled = passages.loc[fit.passage_ids]
+    chunks = (modelled["kind"] == "chunk").to_numpy()
+    by_book = pd.DataFrame(fit.scores[chunks]).groupby(modelled["book_id"].to_numpy()[chunks])
+    # Summed book by book, so that books weigh equally and what sets one apart from another drops out.
+    within = sum(_covariances(rows.to_numpy(float)) for _, rows in by_book)
+    across = _covariances(shares.to_numpy()) * (len(shares) >= MIN_BOOKS)
+    a, b = np.triu_indices(shares.shape[1], 1)
+    return pd.DataFrame(
+        {
+            "topic": a + 1,
+            "other_topic": b + 1,
+            "within_books": _correlations(np.asarray(within))[a, b],
+            "across_books": _correlations(across)[a, b],
+        }
+    )
+
+
+def _covariances(rows: np.ndarray) -> np.ndarray:
+    centred = rows - rows.mean(axis=0)
+    return centred.T @ centred / len(rows)
+
+
+def _correlations(covariances: np.ndarray) -> np.ndarray:
+    variances = np.diagonal(covariances)
+    spread = np.sqrt(np.where(variances > 1e-18, variances, np.nan))
+    return np.clip(covariances / np.outer(spread, spread), -1, 1)
+
+
+def _means(shares: pd.DataFrame, books: Books) -> pd.DataFrame:
+    authors = books.authors(shares.index)
+    found = estimates.mean(shares.to_numpy(), authors)
+    columns = {"topic": shares.columns, "weight": found.value, "low": found.low, "high": found.high}
+    return pd.DataFrame(columns).assign(books=len(shares), authors=len(set(authors)))

@@ -1,0 +1,1 @@
+"""Scores of topic models: against labelled passages, of their words, and across seeds."""

@@ -1,0 +1,70 @@
+"""One study with labels and every method that needs no embedding, from its books to the published scores."""
+
+import shutil
+
+import pytest
+
+from tellshow_assets.folders import SAMPLE
+from tellshow_assets.results import connect
+from tellshow_assets.validation.scores.pairwise import pair_scores
+from tellshow_assets_tests.fake_server import FakeServer, completion, retell, user_message
+from tellshow_assets_tests.studies import make_study, query, run
+
+SETTINGS = """
+[corpus]
+sample = 40
+[vocabulary]
+names = "keep"
+[retell]
+prompts = ["summarize", "theme"]
+[topics]
+methods = ["lda", "retell", "topicgpt"]
+k = [2, "topicgpt"]
+seeds = 2
+iterations = 20
+"""
+
+
+def reply(request):
+    asked = user_message(request)
+    if "Topics so far" not in asked and "from the list" not in asked:
+        return retell(request)
+    return completion(f"1. {['Love', 'War', 'Time'][len(asked) % 3]}\n2. Unheard of")
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    with FakeServer(reply) as server:
+        folder = make_study(tmp_path_factory.mktemp("study"), server, books=6, settings=SETTINGS)
+        shutil.copytree(SAMPLE / "labels", folder / "labels")
+        assert run(folder) == 0
+    return folder
+
+
+def test_the_leaderboard_has_every_method_at_the_k_that_topicgpt_arrives_at(study):
+    rows = query(study, "SELECT method, seeds, labelled, low < high, npmi IS NULL FROM leaderboard WHERE k = 3")
+    [(labelled,)] = query(study, "SELECT count(DISTINCT passage_id) FROM passage_themes WHERE theme IS NOT NULL")
+    assert sorted(rows) == [
+        ("lda", 2, labelled, True, False),
+        *[("retell", 2, labelled, True, False)] * 2,
+        ("topicgpt", 1, labelled, True, True),
+    ]
+
+
+def test_scores_follow_from_the_published_tables(study):
+    with connect(study) as db:
+        labels = db.sql("SELECT * FROM passage_themes JOIN passages USING (passage_id)").df()
+        topics = db.sql("SELECT * FROM passage_topics WHERE model_id = 'lda_k3_s2'").df()
+    published = dict(query(study, "SELECT metric, value FROM scores WHERE model_id = 'lda_k3_s2' AND source = 'all'"))
+    assert pair_scores(labels, topics)["value"].to_dict().items() < published.items()
+
+
+def test_every_topic_has_its_trust_and_a_stability_if_it_has_other_seeds(study):
+    joined = "topics JOIN topic_models USING (model_id) LEFT JOIN topic_trust t USING (model_id, topic)"
+    rows = query(study, f"SELECT DISTINCT method, t.passages >= 0, stability IS NULL, sound IS NULL FROM {joined}")
+    assert sorted(rows) == [("lda", True, False, False), ("retell", True, False, False), ("topicgpt", True, True, True)]
+
+
+def test_prompts_are_compared_and_unknown_labels_counted(study):
+    assert query(study, "SELECT prompt_a, prompt_b FROM prompt_divergence") == [("summarize", "theme")]
+    assert query(study, "SELECT DISTINCT unknown_labels FROM topicgpt_answers WHERE step = 'assign'") == [(1,)]
