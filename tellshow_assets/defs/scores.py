@@ -1,11 +1,12 @@
 """The stages that score every model and topic, whatever the method."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, permutations
-from statistics import fmean
 
 import duckdb
+import numpy as np
 import pandas as pd
 
 from tellshow_assets.defs.corpus import SAMPLE
@@ -70,7 +71,7 @@ def _scores(stages: tuple[str, ...], label_stages: tuple[str, ...], run: Run) ->
         WHERE theme IS NOT NULL AND list_contains(?, t.stage) ORDER BY ALL""",
         [list(label_stages)],
     )
-    npmi = run.working.read(TOPIC_TRUST, "topic_trust").dropna(subset="npmi").groupby("model_id")["npmi"].agg(fmean)
+    npmi = run.working.read(TOPIC_TRUST, "topic_trust").dropna(subset="npmi").groupby("model_id")["npmi"].mean()
     scores, prominent = [], []
     for model in load_models(run, stages):
         named = {"model_id": model.model_id}
@@ -102,13 +103,13 @@ def _trust(stages: tuple[str, ...], run: Run) -> Built:
     if not parts:
         return Built({})
     topics, matches = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
-    stability = matches.astype({"overlap": float}).groupby(["model_id", "topic"])["overlap"].mean()
+    stability = matches.astype({"correlation": float}).groupby(["model_id", "topic"])["correlation"].mean()
     topics = topics.join(stability.rename("stability"), on=["model_id", "topic"])
     topics = topics.assign(sound=sweep.is_sound(topics, passages["book_id"].nunique()))
     ks = sweep.sweep(topics)
     notes = [
         f"Of the k that were tried, {row.k} gives {' '.join(filter(pd.notna, [row.method, row.lm, row.prompt]))} the "
-        f"most sound topics ({row.sound_topics:.0f}). The table `k_sweep` has the others."
+        f"most sound topics ({row.sound_topics:.1f} a seed). The table `k_sweep` has the others."
         for row in ks[ks["recommended"]].itertuples()
     ]
     preview = ks.drop(columns="repeat") if notes else None
@@ -118,17 +119,17 @@ def _trust(stages: tuple[str, ...], run: Run) -> Built:
 def _trust_of_stage(stage: str, passages: pd.DataFrame, run: Run) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """For each k, the topics of all its seeds, and their matches."""
     reference = _reference(stage, run)
-    topics: dict[int, list[pd.DataFrame]] = {}
-    strongest: dict[int, dict[str, pd.Series]] = {}
+    topics: dict[int, list[pd.DataFrame]] = defaultdict(list)
+    profiles: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
     for model in load_models(run, [stage]):
-        k, found = model.described["k"], trust.strongest_topics(model.fit)
+        k, described = model.described["k"], {name: model.described[name] for name in ["model_id", *sweep.FAMILY]}
         npmi = pd.Series({topic: reference.npmi(top) for topic, top in words.top_words(model.fit).items()}, dtype=float)
-        described = {name: model.described[name] for name in ["model_id", *sweep.FAMILY, "k"]}
-        topics.setdefault(k, []).append(trust.ownership(found, passages, k).assign(npmi=npmi, **described))
-        strongest.setdefault(k, {})[model.model_id] = found
-    for k, seeds in strongest.items():
+        owned = trust.ownership(trust.strongest_topics(model.fit), passages, k)
+        topics[k].append(owned.assign(npmi=npmi, k=k, **described))
+        profiles[k][model.model_id] = trust.profile(model.fit)
+    for k, seeds in profiles.items():
         matches = [
-            trust.match_topics(seeds[a], seeds[b], k).assign(model_id=a, other_model_id=b)
+            trust.match_topics(seeds[a], seeds[b]).assign(model_id=a, other_model_id=b)
             for a, b in permutations(seeds, 2)
         ]
         yield pd.concat(topics[k]).reset_index(), pd.concat(matches or [pd.DataFrame(columns=TOPIC_MATCHES.names)])

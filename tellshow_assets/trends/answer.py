@@ -56,7 +56,7 @@ def answer(group: Group, books: Books, by: Sequence[str], where: Sequence[str]) 
     if unknown := chosen["author"].isna().sum():
         notes.append(f"Books with no known author, each counted as a different author's: {unknown:,}.")
     if frame["low"].isna().any():
-        notes.append(f"A row has no interval if it, or a side of it, rests on under {estimates.MIN_AUTHORS} authors.")
+        notes.append(f"Rows that rest on too few authors (under {estimates.MIN_AUTHORS}) have no interval.")
     return Answer(group.model_id, group.labels, frame.reset_index(drop=True), notes)
 
 
@@ -70,13 +70,14 @@ def _choose(group: Group, books: Books, by: list[str], where: Sequence[str]) -> 
         conditions = [Condition.parse(text) for text in where]
     except ValueError as error:
         raise StudyError(f"{error}.") from error
-    chosen, notes = books.fields, []
+    chosen, notes, has = books.fields, [], []
     for condition in conditions:
-        cells = books.fields[books.column(condition.column)]
-        chosen = chosen[(condition.holds(cells) | cells.isna())[chosen.index]]
-    needed = dict.fromkeys([*(books.column(condition.column) for condition in conditions), *by])
-    has = {f"known {name}": books.fields[name].dropna().index for name in needed}
-    for what, known in (has | {"modelled passage": group.shares.index}).items():
+        name = books.column(condition.column)
+        met = condition.holds(books.fields[name])
+        chosen = chosen[met.reindex(chosen.index, fill_value=True)]
+        has.append((f"usable {name}", met.index))
+    has += [(f"known {name}", books.fields[name].dropna().index) for name in by]
+    for what, known in [*has, ("modelled passage", group.shares.index)]:
         kept = chosen.index.isin(known)
         notes += [] if kept.all() else [f"Books left out because they have no {what}: {(~kept).sum():,}."]
         chosen = chosen[kept]
@@ -102,6 +103,8 @@ def _trends(group: Group, books: Books, chosen: pd.DataFrame, columns: list[str]
 
 def _differences(group: Group, books: Books, chosen: pd.DataFrame, columns: list[str]) -> Iterator[dict[str, object]]:
     *outer, last = columns
+    if last in ("author", "title"):  # no side could have enough authors
+        return
     for cell, part in _cells(chosen, outer):
         values, sample = sorted(set(part[last])), _sample(group, books, part)
         for value in values if len(values) > 2 else values[:-1]:

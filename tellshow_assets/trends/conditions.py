@@ -41,14 +41,14 @@ class Condition:
         return cls(parts[1], parts[2], parts[3])
 
     def holds(self, cells: pd.Series) -> pd.Series:
-        """For each of the column's cells. An empty cell meets no condition."""
+        """For each cell that can tell. An empty one can't, nor can text where a number is asked for."""
         known = cells.dropna().astype(str)
-        numbers = pd.to_numeric(known.str.replace(",", "."), errors="coerce")
+        # A comma before three digits may mark decimals or thousands, so that cell is not read as a number.
+        numbers = pd.to_numeric(known.str.replace(r",(?!\d{3}$)", ".", regex=True), errors="coerce").dropna()
         if self.sign in _ORDER:
-            met = _ORDER[self.sign](numbers, float(self.value))
-        else:
-            met = pd.concat([self._equals(known, numbers, each) for each in self.value.split("|")], axis=1).any(axis=1)
-        return (~met if self.sign == "!=" else met).reindex(cells.index, fill_value=False)
+            return _ORDER[self.sign](numbers, float(self.value))
+        met = pd.concat([self._equals(known, numbers, each) for each in self.value.split("|")], axis=1).eq(True)
+        return met.any(axis=1) != (self.sign == "!=")
 
     def _equals(self, known: pd.Series, numbers: pd.Series, value: str) -> pd.Series:
         if (same := known.map(fold) == fold(value)).any():

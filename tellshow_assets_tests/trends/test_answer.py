@@ -1,8 +1,10 @@
 import duckdb
+import pandas as pd
 import pytest
 
 from tellshow_assets.errors import StudyError
 from tellshow_assets.trends.answer import ask
+from tellshow_assets.trends.conditions import Condition
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +60,11 @@ def test_differences_between_two_values_and_among_several(db):
 )
 def test_conditions(db, where, books):
     assert ask(db, 1, by="language", where=where).rows["books"].tolist() == [books]
+
+
+def test_a_cell_that_is_not_plainly_a_number_meets_no_condition_on_numbers():
+    cells = pd.Series(["2,5", "1,000", "many", None, "1.5"])
+    assert Condition.parse("price>2").holds(cells).to_dict() == {0: True, 4: False}
 
 
 def test_a_concept_or_a_question_names_a_group_and_a_topic_counts_once(db):

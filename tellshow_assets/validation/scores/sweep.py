@@ -2,15 +2,10 @@
 
 import pandas as pd
 
-STABLE = 0.5  # a topic with this overlap shares two thirds of its passages with a partner of its own size
+STABLE = 0.5
 ONE_BOOK = 0.5
 MIN_BOOKS = 5  # among fewer, a shared theme may well have half of its passages in one
 FAMILY = ["method", "lm", "prompt", "repeat"]
-RULE = (
-    f"A topic is sound if its stability is at least {STABLE} and no book has over {ONE_BOOK:.0%} of its passages "
-    f"(with under {MIN_BOOKS} books, stability alone counts). The recommended k has the most sound topics, and is the "
-    "smaller of two that tie."
-)
 
 
 def is_sound(topics: pd.DataFrame, books: int) -> pd.Series:
@@ -20,7 +15,10 @@ def is_sound(topics: pd.DataFrame, books: int) -> pd.Series:
 
 
 def sweep(topics: pd.DataFrame) -> pd.DataFrame:
-    """One row for each family of models and k. `topics` has the rows of `topic_trust` beside their models'."""
+    """One row for each family of models and k. `topics` has the rows of `topic_trust` beside their models'.
+
+    The recommended k has the most sound topics, and is the smaller of two that tie.
+    """
     rows = topics.groupby([*FAMILY, "k"], dropna=False).agg(
         seeds=("model_id", "nunique"),
         stability=("stability", "mean"),

@@ -8,20 +8,27 @@ import pandas as pd
 
 from tellshow_assets.topics.result import Fit
 
+COMPARED = 20_000  # passages: enough for a correlation, and few enough to hold for every seed
+
 
 def strongest_topics(fit: Fit) -> pd.Series:
     return pd.Series(fit.weights.argmax(axis=1) + 1, fit.passage_ids)[fit.weights.any(axis=1)]
 
 
-def match_topics(strongest: pd.Series, other: pd.Series, k: int) -> pd.DataFrame:
-    """Pair two seeds' topics one to one, so that the sum of their passages' Jaccard overlaps is greatest."""
+def profile(fit: Fit) -> np.ndarray:
+    """Passages by topics, scaled so that the product of two columns is their correlation. It is 0 for a flat topic."""
+    weights = fit.weights[np.argsort(fit.passage_ids)[:COMPARED]].astype(float)  # ids are hashes
+    centred = weights - weights.mean(axis=0)
+    return (centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-6)).astype(np.float32)
+
+
+def match_topics(ours: np.ndarray, theirs: np.ndarray) -> pd.DataFrame:
+    """Pair the topics of two seeds' profiles one to one, so that the sum of their correlations is greatest."""
     from scipy.optimize import linear_sum_assignment
 
-    a, b = (topics.to_numpy() - 1 for topics in strongest.align(other, join="inner"))
-    both = np.bincount(a * k + b, minlength=k * k).reshape(k, k)
-    overlap = both / np.maximum(both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both, 1)
-    ours, theirs = linear_sum_assignment(overlap, maximize=True)
-    return pd.DataFrame({"topic": ours + 1, "other_topic": theirs + 1, "overlap": overlap[ours, theirs]})
+    correlations = np.clip(ours.T @ theirs, -1, 1).astype(float)
+    a, b = linear_sum_assignment(correlations, maximize=True)
+    return pd.DataFrame({"topic": a + 1, "other_topic": b + 1, "correlation": correlations[a, b]})
 
 
 def ownership(strongest: pd.Series, passages: pd.DataFrame, k: int) -> pd.DataFrame:

@@ -17,6 +17,9 @@ from tellshow_assets.warehouse.tables.columns import (
 
 _LABEL_SOURCE = Column("source", "VARCHAR", "The source whose labels were used, or 'all'.")
 _NPMI = Column("npmi", "DOUBLE", "The coherence of the ten strongest words, from -1 to 1.", True, low=-1, high=1)
+_STABILITY = Column(
+    "stability", "DOUBLE", "The mean correlation with partners under other seeds; null with one seed.", True, low=-1
+)
 
 SCORES = Table(
     "scores",
@@ -68,7 +71,7 @@ TOPIC_TRUST = Table(
         MODEL_ID,
         TOPIC,
         Column("sound", "BOOLEAN", "Whether it is stable and not one book's; null with one seed.", optional=True),
-        optional(weight("Its mean overlap with its partners under the other seeds; null with one seed.", "stability")),
+        _STABILITY,
         _NPMI,
         Column("passages", "INTEGER", "How many passages it has.", low=0),
         Column("books", "INTEGER", "How many books those are from.", low=0),
@@ -87,7 +90,7 @@ TOPIC_MATCHES = Table(
         TOPIC,
         Column("other_model_id", "VARCHAR", "The model with another seed."),
         Column("other_topic", "INTEGER", "The partner's number in that model.", low=1),
-        weight("The passages that both have, as a share of those that either has (Jaccard).", "overlap"),
+        Column("correlation", "DOUBLE", "The correlation of their weights over the passages.", low=-1, high=1),
     ),
     key=("model_id", "topic", "other_model_id"),
 )
@@ -101,7 +104,7 @@ K_SWEEP = Table(
         optional(REPEAT),
         Column("k", "INTEGER", "The number of topics.", low=1),
         Column("seeds", "INTEGER", "How many seeds were fitted.", low=1),
-        optional(weight("The overlap of a topic with its partners under other seeds.", "stability")),
+        _STABILITY,
         _NPMI,
         weight("The share of a topic's passages that its main book has.", "book_share"),
         Column("sound_topics", "DOUBLE", "How many topics are stable and not one book's.", optional=True, low=0),

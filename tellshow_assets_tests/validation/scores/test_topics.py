@@ -10,6 +10,10 @@ from tellshow_assets.validation.scores import sweep, trust, words
 from tellshow_assets.validation.scores.labelled import prominent_topics
 
 
+def fit_of(passage_ids, weights):
+    return Fit(np.array(["w"]), np.ones((weights.shape[1], 1)), np.array(passage_ids), weights)
+
+
 def test_npmi_of_words_that_always_never_and_sometimes_meet():
     reference = words.Reference(["sea ship war", "sea ship", "war love", "war"])
     assert reference.npmi(["sea", "ship"]) == 1
@@ -30,7 +34,7 @@ def test_jensen_shannon_is_the_entropy_that_mixing_adds():
 
 def test_the_prominent_topic_has_the_highest_mean_reciprocal_rank():
     ranks = np.array([[1, 1 / 2, 0], [0, 1 / 2, 1], [0, 1, 1 / 3]])
-    fit = Fit(np.array(["w"]), np.ones((3, 1)), np.array(["a", "b", "c"]), ranks)
+    fit = fit_of(["a", "b", "c"], ranks)
     labels = pd.DataFrame({"passage_id": [*"aabcz"], "source": ["all", "x", "x", "x", "x"], "theme": "love"})
     found = {row["source"]: (row["topic"], row["weight"], row["passages"]) for row in prominent_topics(fit, labels)}
     assert found == {"all": (2, 2 / 3, 3), "x": (2, 2 / 3, 3), "all (source)": (1, 1, 1)}
@@ -38,15 +42,17 @@ def test_the_prominent_topic_has_the_highest_mean_reciprocal_rank():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_matching_finds_the_best_of_all_pairings(seed):
-    a, b = (pd.Series(topics) for topics in np.random.default_rng(seed).integers(1, 5, (2, 30)))
+    a, b = np.random.default_rng(seed).dirichlet(np.ones(4), (2, 30))
+    correlations, ids = np.corrcoef(a.T, b.T)[:4, 4:], np.arange(30).astype(str)
+    best = max(permutations(range(4)), key=lambda order: correlations[range(4), order].sum())
+    matches = trust.match_topics(trust.profile(fit_of(ids, a)), trust.profile(fit_of(ids[::-1], b[::-1])))
+    assert tuple(matches["other_topic"] - 1) == best
+    assert matches["correlation"].tolist() == pytest.approx(correlations[range(4), best], abs=1e-6)
 
-    def overlap(ours, theirs):
-        return ((a == ours) & (b == theirs)).sum() / max(((a == ours) | (b == theirs)).sum(), 1)
 
-    best = max(sum(overlap(*pair) for pair in enumerate(order, 1)) for order in permutations(range(1, 5)))
-    matches = trust.match_topics(a, b[::-1], 4)
-    assert matches["overlap"].sum() == pytest.approx(best)
-    assert matches["overlap"].tolist() == [overlap(row.topic, row.other_topic) for row in matches.itertuples()]
+def test_an_empty_topic_is_not_stable():
+    profile = trust.profile(fit_of(["a", "b", "c"], np.array([[0.1, 0.9], [0.1, 0.2], [0.1, 0.3]])))
+    assert trust.match_topics(profile, profile)["correlation"].tolist() == pytest.approx([0, 1], abs=1e-6)
 
 
 def test_ownership_names_the_main_book_and_author():
