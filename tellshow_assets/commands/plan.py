@@ -11,11 +11,13 @@ from tellshow_assets.lm.plan import Plan
 from tellshow_assets.lm.plan import plan as plan_cell
 from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.lm.reteller import Reteller
+from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.progress import duration
-from tellshow_assets.study import load_study
+from tellshow_assets.study import Study, load_study
 from tellshow_assets.warehouse.stages import Run
 
 COLUMNS = ["model", "prompt", "kept", "to retell", "tokens in", "tokens out", "time", "cost"]
+Plans = list[tuple[Retelling, Plan]]
 
 
 def plan(study: str | None) -> None:
@@ -26,20 +28,34 @@ def plan(study: str | None) -> None:
         for stage in stages:
             if stage.group in UNTIL["labels"]:
                 run.refresh(stage.name)
-        passages, counts = load_passages(run), run.records["passages"].counts | run.records["books"].counts
-        cells = [cell for cell in cells if cell.lm.backend != "import"]
-        retellers = {cell.lm_name: Reteller(cell.lm, loaded.folder, run.cache) for cell in cells}
-        plans = [(cell, plan_cell(cell, retellers[cell.lm_name], passages)) for cell in cells]
-        lines = [
-            f"Books: {counts['books']:,}. Passages: {counts['passages']:,}, of which {len(passages):,} are sampled.\n",
-            table(COLUMNS, [_row(cell, each) for cell, each in plans]),
-            "\nTokens and costs are estimates. A time is from the last run, or a rough guess where it has a ~.",
-            *(line for name, reteller in retellers.items() for line in _sent(name, reteller, plans)),
-        ]
-        if not any(each.new and cell.lm.address and not approval.is_loopback(cell.lm.address) for cell, each in plans):
-            lines.append("No text would leave this machine.")
-        due = [stage.name for stage in stages if not run.is_current(stage.name)]
+        lines = list(_work(loaded, cells, run)) if "passages" in run.stages else []
+        due = [name for name in run.stages if not (run.is_current(name) and run.records[name].settled)]
     print(plain("\n".join([*lines, f"Assets to compute: {', '.join(due) or 'none'}.", *([advice] if advice else [])])))
+
+
+def _work(study: Study, cells: list[Retelling], run: Run) -> Iterator[str]:
+    passages, counts = load_passages(run), run.records["passages"].counts | run.records["books"].counts
+    yield f"Books: {counts['books']:,}. Passages: {counts['passages']:,}, of which {len(passages):,} are sampled."
+    plans = [
+        (cell, plan_cell(cell, Reteller(cell.lm, study.folder, run.cache), passages))
+        for cell in cells
+        if cell.lm.backend != "import"
+    ]
+    if plans:
+        yield f"\n{table(COLUMNS, [_row(cell, each) for cell, each in plans])}\n"
+        yield "Tokens and costs are estimates. A time is from the last run, or a rough guess where it has a ~."
+    if "topicgpt" in study.settings.topics.methods:
+        yield "TopicGPT asks each model about every sampled passage too, which these figures leave out."
+    leaving: list[str] = []
+    for name, lm in study.settings.lm.items():
+        own = [(cell, each) for cell, each in plans if cell.lm_name == name]
+        leaving += _leaving(name, lm, own)
+        if lm.spending_cap is not None:
+            spent = Reteller(lm, study.folder, run.cache).spent
+            is_short = spent + sum(_cost(*pair) for pair in own) > lm.spending_cap
+            verdict = "would stop the run early" if is_short else "should cover its retellings"
+            yield f"{name} has cost {spent:,.4f} so far. Its cap of {lm.spending_cap:g} {verdict}."
+    yield from leaving or ["No text would leave this machine."]
 
 
 def _row(cell: Retelling, plan: Plan) -> list[str]:
@@ -54,13 +70,16 @@ def _cost(cell: Retelling, plan: Plan) -> float:
     return cell.lm.cost(plan.prompt_tokens, plan.completion_tokens)
 
 
-def _sent(name: str, reteller: Reteller, plans: list[tuple[Retelling, Plan]]) -> Iterator[str]:
-    lm, own = reteller.lm, [(cell, each) for cell, each in plans if cell.lm_name == name]
-    if lm.address and not approval.is_loopback(lm.address) and (new := sum(each.new for _, each in own)):
-        origin = approval.origin(lm.address)
-        state = "which you have approved" if approval.is_allowed(origin) else f"once you run: tellshow approve {origin}"
-        yield f"{new:,} passages ({sum(each.words_sent for _, each in own):,} words) would go to {origin}, {state}"
-    if lm.spending_cap is not None:
-        total = reteller.spent + sum(_cost(*pair) for pair in own)
-        verdict = "would stop the run early" if total > lm.spending_cap else "should be enough"
-        yield f"{name} has cost {reteller.spent:,.4f} so far. Its cap of {lm.spending_cap:g} {verdict}."
+def _leaving(name: str, lm: LanguageModel, plans: Plans) -> Iterator[str]:
+    """Every remote model is named, even with nothing to retell, since TopicGPT or a judge may ask it too."""
+    if not lm.address or (approval.is_loopback(lm.address) and not lm.ray_address):
+        return
+    origin = approval.origin(lm.address)
+    new, words = sum(each.new for _, each in plans), sum(each.words_sent for _, each in plans)
+    place = f"the Ray cluster at {origin}" if lm.ray_address else origin
+    yield f"{name} runs at {place}. Retelling would send it {new:,} passages ({words:,} words)."
+    yield "  TopicGPT and judges send it text too, if they use this model."
+    if approval.is_approved(origin):
+        yield "  You have approved that address."
+    else:
+        yield f"  Nothing leaves this machine until you run: tellshow approve {origin}"

@@ -81,8 +81,8 @@ def _retell(study: Study, cell: Retelling, run: Run) -> Built:
     return Built(
         tables,
         notes=_language_notes(cell, passages),
-        faults={CHECK: _faults(rows, study.settings.retell.max_failures)},
-        settled=not (rows["status"] == "error").any(),
+        faults={CHECK: _faults(cell, rows, study.settings.retell.max_failures)},
+        settled=not rows["status"].isin(["error", "empty"] if cell.lm.backend == "openai" else ["error"]).any(),
         preview=rows[["status", "text"]].head(8).assign(passage=passages["text"]),
     )
 
@@ -98,7 +98,7 @@ def _language_notes(cell: Retelling, passages: pd.DataFrame) -> list[str]:
     ]
 
 
-def _faults(rows: pd.DataFrame, max_failures: float) -> list[str]:
+def _faults(cell: Retelling, rows: pd.DataFrame, max_failures: float) -> list[str]:
     asked = rows[rows["status"] != "language"]
     failed = asked[asked["status"] != "ok"]
     errors = failed[failed["status"] == "error"]
@@ -109,8 +109,11 @@ def _faults(rows: pd.DataFrame, max_failures: float) -> list[str]:
         ]
     if len(failed) > max_failures * len(asked):
         counts = ", ".join(f"{count:,} {status}" for status, count in failed["status"].value_counts().items())
+        remedy = "Try another prompt or model"
+        if cell.lm.backend == "import":
+            remedy = f"Check that {cell.lm.file} has this sample's ids, and its retellings in a column `retelling`"
         return [
             f"{len(failed):,} of {len(asked):,} retellings can't be used ({counts}). "
-            "Try another prompt or model, or raise `max_failures` under [retell]."
+            f"{remedy}, or raise `max_failures` under [retell]."
         ]
     return []

@@ -29,10 +29,7 @@ def model_for_this_machine() -> tuple[dict[str, LanguageModel], str | None]:
     if not (card and fitting):
         return laptop, None
     if not find_spec("vllm"):
-        return (
-            laptop,
-            f"This machine's {card.name} could run {fitting[0]}, with vLLM. {install_advice('vllm')}",
-        )
+        return laptop, f"This machine's {card.name} could run {fitting[0]}, with vLLM. {install_advice('vllm')}"
     return {"gpu": LanguageModel(backend="vllm", model=fitting[0])}, None
 
 
@@ -81,19 +78,14 @@ def _gpu_workers(
     """A worker for each free card, or for each group of cards if the model must be split."""
     from tellshow_assets.lm.processes import ProcessWorker
 
-    environment = {
-        "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
-        "VLLM_HOST_IP": "127.0.0.1",
-        "VLLM_LOGGING_LEVEL": "ERROR",
-    }
     size = sum(file.stat().st_size for file in weights.fetch(CHECKPOINT_FILES).glob("*.safetensors"))
     if not cards:  # vLLM also has builds for other hardware
-        return lm, [partial(ProcessWorker, environment)]
+        return lm, [partial(ProcessWorker, {})]
     count = lm.gpus or gpus.cards_needed(size, cards, lm.gpu_memory_utilization)
     cards = gpus.large_enough(cards, size / count, lm.gpu_memory_utilization)
     if len(cards) < count:
         raise StudyError(f"`gpus = {count}`, but only {len(cards)} cards here can hold such a share of the model.")
-    environment["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"  # the order of nvidia-smi
+    environment = {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}  # the order of nvidia-smi
     return lm.model_copy(update={"gpus": count}), [
         partial(ProcessWorker, environment | {"CUDA_VISIBLE_DEVICES": ",".join(card.index for card in group)})
         for group in stack.enter_context(gpus.hold(cards, count))

@@ -1,6 +1,7 @@
 """Workers that are Ray actors, placed by Ray's own scheduler. They only answer: the driver does the storing."""
 
 import logging
+import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any
 import ray
 
 from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.approval import require_approval, split
 from tellshow_assets.lm.pool import Host, Worker
 from tellshow_assets.lm.settings import LanguageModel
 
@@ -30,19 +32,30 @@ class RayWorker:
 @contextmanager
 def cluster_workers(lm: LanguageModel) -> Iterator[list[Callable[[], Worker]]]:
     """A worker for each machine's processor, or for each of its cards under vLLM."""
+    address = str(lm.ray_address)
+    _join(address)
     try:
-        ray.init(address=lm.ray_address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, RuntimeError) as error:
-        raise StudyError(
-            f"The Ray cluster at {lm.ray_address} can't be joined: {error} Check `ray status` on this machine."
-        ) from error
-    try:
-        shares = [share for node in ray.nodes() if node["Alive"] for share in _shares(lm, node["Resources"])]
+        nodes = [node for node in ray.nodes() if node["Alive"]]
+        here = ray.util.get_node_ip_address()
+        require_approval(address, passes_on=any(node["NodeManagerAddress"] != here for node in nodes))
+        shares = [share for node in nodes for share in _shares(lm, node["Resources"])]
         if not shares:
-            raise StudyError(f"No machine at {lm.ray_address} offers Ray the processors or GPUs that the model needs.")
-        yield [partial(RayWorker, share) for share in shares]
+            raise StudyError(f"No machine at {address} offers Ray the processors or GPUs that the model needs.")
+        # Largest first, or a small worker could take the only machine that a large one fits.
+        yield [partial(RayWorker, share) for share in sorted(shares, key=lambda share: -share["num_cpus"])]
     finally:
         ray.shutdown()
+
+
+def _join(address: str) -> None:
+    try:
+        # Ray itself would go on trying a closed port for minutes.
+        socket.create_connection((split(address).hostname, split(address).port or 0), timeout=10).close()
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise StudyError(
+            f"The Ray cluster at {address} can't be joined ({error}). Check `ray status` on this machine."
+        ) from error
 
 
 def _shares(lm: LanguageModel, node: dict[str, float]) -> list[dict[str, float]]:

@@ -7,8 +7,9 @@ from typing import Literal, Protocol
 
 NO_SYSTEM_ROLE = "The system message was dropped, since the model has no such role."
 
-# Only an "error" may pass by itself, so only that is tried again at the next run.
+# An "error" may pass by itself, so it is never stored.
 Finish = Literal["stop", "length", "refused", "too_long", "prompt_cut", "error"]
+Render = Callable[[list[dict[str, str]]], str]  # a model's chat template
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class Answer:
     note: str | None = None
 
 
+class EngineDiedError(Exception):
+    """An engine's own process is gone, so its worker must be started again."""
+
+
 class Engine(Protocol):
     @property
     def slots(self) -> int:
@@ -66,9 +71,18 @@ def generate(engine: Engine, requests: Iterable[Request]) -> Iterator[Answer]:
         yield from answers
 
 
-def chat_text(request: Request, render: Callable[[list[dict[str, str]]], str]) -> tuple[str, str | None]:
+def chat_text(request: Request, render: Render, *, has_system_role: bool) -> tuple[str, str | None]:
     """The text that a model's chat template makes of a request, and a note if that took a change."""
+    text = render(request.messages(system=has_system_role))
+    if text.rstrip().endswith("<think>"):  # reasoning that met the token limit would pass for an answer
+        text += "\n</think>\n\n"
+    return text + request.start, NO_SYSTEM_ROLE if request.system and not has_system_role else None
+
+
+def takes_system_role(render: Render) -> bool:
+    """A template without one raises, or leaves the message out, or OpenVINO joins it to the user's."""
     try:
-        return render(request.messages()) + request.start, None
-    except Exception:  # a template raises what it likes; any other fault recurs below
-        return render(request.messages(system=False)) + request.start, NO_SYSTEM_ROLE
+        text = render([{"role": "system", "content": "First."}, {"role": "user", "content": "Second."}])
+    except Exception:  # a template raises what it likes; any other fault recurs with the first request
+        return False
+    return "First." in text and text != render([{"role": "user", "content": "First.\nSecond."}])

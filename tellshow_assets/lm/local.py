@@ -1,22 +1,22 @@
 """The local engine: OpenVINO GenAI with continuous batching, on this machine's processor."""
 
 import json
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
 from tellshow_assets.digests import code_digest
 from tellshow_assets.downloads import make_once
 from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.convert import MAX_CONTEXT, check_architecture, convert
-from tellshow_assets.lm.engine import Answer, Request, chat_text
+from tellshow_assets.lm.engine import Answer, Finish, Request, chat_text, takes_system_role
 from tellshow_assets.lm.runtime import genai, ov
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.lm.weights import CHECKPOINT_FILES, Weights
+from tellshow_assets.lm.weights import CHECKPOINT_FILES, SMALL_FILES, Weights
 from tellshow_assets.progress import log
 
 CACHE_GB = 2
@@ -26,28 +26,34 @@ TOKENS_A_STEP = 512
 def prepare(lm: LanguageModel, weights: Weights) -> Path:
     """A GGUF file or a folder that OpenVINO can open. A checkpoint is converted the first time."""
     gguf = lm.file or "*[qQ]8_0.gguf"
-    path = weights.fetch([gguf] if lm.file else [*CHECKPOINT_FILES, "openvino_*", gguf])
-    if path.is_file() or (path / "openvino_model.xml").exists():
+    path = weights.fetch([gguf] if lm.file else [*SMALL_FILES, "openvino_*", gguf])
+    if path.is_file() or (not lm.file and (path / "openvino_model.xml").exists()):
         return path
-    if not lm.file and any(path.glob("model*.safetensors")):
-        return _converted(path, weights.revision)
     files = sorted(path.glob(gguf)) or ([] if lm.file else sorted(path.glob("*.gguf")))
-    if len(files) != 1:
-        raise StudyError(
-            f"{lm.model} has no safetensors checkpoint, no OpenVINO model and no single file like {gguf}. "
-            "For a GGUF repository, name one of its files with `file`."
-        )
-    return files[0]
+    if len(files) == 1:
+        return files[0]
+    if not lm.file and (path / "config.json").exists():
+        check_architecture(json.loads((path / "config.json").read_bytes()))  # before gigabytes are fetched
+        if any(weights.fetch(CHECKPOINT_FILES).glob("model*.safetensors")):
+            return _converted(path, weights.revision)
+    raise StudyError(
+        f"{lm.model} has no safetensors checkpoint with its config.json, no OpenVINO model and no single file "
+        f"like {gguf}. For a GGUF repository, name one of its files with `file`."
+    )
 
 
 def _converted(checkpoint: Path, revision: str) -> Path:
     def fill(target: Path) -> None:
         log.info("Converting the model for this processor (once)")
-        convert(checkpoint, target)
+        try:
+            convert(checkpoint, target)
+        except (SafetensorError, KeyError) as error:
+            raise StudyError(
+                f"{checkpoint} can't be converted, since a file is damaged or missing ({error}). Fetch it again."
+            ) from error
 
-    if not all((checkpoint / name).exists() for name in ("config.json", "tokenizer.json")):
-        raise StudyError(f"{checkpoint} needs config.json and tokenizer.json beside its weights.")
-    check_architecture(json.loads((checkpoint / "config.json").read_bytes()))
+    if not (checkpoint / "tokenizer.json").exists():
+        raise StudyError(f"{checkpoint} needs tokenizer.json beside its weights.")
     return make_once(f"lm-{revision[:16]}-{code_digest('lm/convert.py')[:8]}", fill)
 
 
@@ -73,6 +79,9 @@ class LocalEngine:
         self._tokenizer = Tokenizer.from_file(str(own)) if own.exists() else None
         config = json.loads((path / "config.json").read_bytes()) if (path / "config.json").exists() else {}
         self._context = config.get("max_position_embeddings", MAX_CONTEXT)
+        # A checkpoint's generation_config.json may be missing, or lack the token that ends a chat's turn.
+        self._ends = set(self._encode(self._chat.get_eos_token())) if self._tokenizer else set()
+        self._has_system_role = takes_system_role(self._render)
         self._numbers = count()
         self._running: dict[str, tuple[Any, Request, dict[str, Any]]] = {}
 
@@ -84,7 +93,7 @@ class LocalEngine:
         return answers + [self._answer(*self._running.pop(key)) for key in ended]
 
     def _add(self, request: Request) -> Answer | None:
-        text, note = chat_text(request, partial(self._chat.apply_chat_template, add_generation_prompt=True))
+        text, note = chat_text(request, self._render, has_system_role=self._has_system_role)
         ids = self._encode(text)
         if len(ids) >= self._context:
             return Answer(request.key, "too_long", prompt_tokens=len(ids))
@@ -97,9 +106,14 @@ class LocalEngine:
         self._running[request.key] = (handle, request, known)
         return None
 
+    def _render(self, messages: list[dict[str, str]]) -> str:
+        return self._chat.apply_chat_template(messages, True, extra_context={"enable_thinking": False})
+
     def _config(self, request: Request, room: int) -> Any:
         config = self._pipeline.get_config()
         config.max_new_tokens, config.rng_seed = min(request.max_tokens, room), request.seed
+        config.stop_token_ids = {token for token in config.stop_token_ids | self._ends if token >= 0}  # -1: unknown
+        config.eos_token_id = max(config.stop_token_ids, default=-1)
         if request.temperature is not None:
             config.do_sample, config.temperature = request.temperature > 0, request.temperature or 1
         if request.top_p is not None:
@@ -111,9 +125,8 @@ class LocalEngine:
             return Answer(request.key, "too_long", **known)
         output = handle.read_all()[0]
         text = request.start + (self._tokenizer or self._chat).decode(output.generated_ids)
-        if output.finish_reason == genai.GenerationFinishReason.LENGTH:
-            return Answer(request.key, "length", text, completion_tokens=len(output.generated_ids), **known)
-        return Answer(request.key, "stop", text, completion_tokens=len(output.generated_ids), **known)
+        finish: Finish = "length" if output.finish_reason == genai.GenerationFinishReason.LENGTH else "stop"
+        return Answer(request.key, finish, text, completion_tokens=len(output.generated_ids), **known)
 
     def _encode(self, text: str) -> list[int]:
         if self._tokenizer:

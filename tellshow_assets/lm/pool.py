@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from tellshow_assets.errors import StudyError
-from tellshow_assets.lm.engine import Answer, Engine, Request
+from tellshow_assets.lm.engine import Answer, Engine, EngineDiedError, Request
 from tellshow_assets.progress import log
 
 LOSSES_IN_A_ROW = 3  # for each worker, with no answer between: the model itself is what kills them
@@ -82,9 +82,11 @@ class Pool:
         call, seat.call = seat.call, None
         try:
             result = call.result()
-        except seat.worker.lost as error:
+        except (seat.worker.lost, EngineDiedError) as error:
             self._replace(seat, error)
             return []
+        except StudyError as error:
+            raise getattr(error, "cause", error) from None  # Ray wraps it, and adds a traceback to its message
         if not seat.slots:
             seat.slots = result
             return []

@@ -2,13 +2,12 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import Any
-
-import psutil
 
 from tellshow_assets.lm.pool import Host
 
@@ -21,7 +20,7 @@ class ProcessWorker:
     def __init__(self, environment: dict[str, str]) -> None:
         spawn = multiprocessing.get_context("spawn")  # CUDA can't be forked
         self._executor = ProcessPoolExecutor(1, spawn, _begin, (environment,))
-        self._process = psutil.Process(self._executor.submit(os.getpid).result())
+        self._group = self._executor.submit(os.getpid).result()
 
     def call(self, method: str, *arguments: object) -> Future[Any]:
         try:
@@ -32,11 +31,12 @@ class ProcessWorker:
             return failed
 
     def stop(self) -> None:
-        _kill(self._process)
+        _kill(self._group)
         self._executor.shutdown(cancel_futures=True)
 
 
 def _begin(environment: dict[str, str]) -> None:
+    os.setsid()  # a group of its own, by which vLLM's processes can be found even once this one has died
     os.environ.update(environment)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
@@ -45,14 +45,12 @@ def _die_with_parent() -> None:
     """A killed run gives up its lock on the cards, so its workers must give up the cards."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        _kill(psutil.Process())
+        _kill(os.getpid())
 
 
-def _kill(process: psutil.Process) -> None:
-    with suppress(psutil.NoSuchProcess):
-        for member in [*process.children(recursive=True), process]:
-            with suppress(psutil.NoSuchProcess):
-                member.kill()
+def _kill(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a group that has ended
+        os.killpg(group, signal.SIGKILL)
 
 
 def _call(method: str, *arguments: object) -> Any:

@@ -1,6 +1,7 @@
 """Telling a usable retelling from a copied, looping, empty or refused one."""
 
 import re
+from collections.abc import Collection
 
 from tellshow_assets.lm.engine import Answer
 
@@ -17,6 +18,7 @@ STATUSES = {
     "missing": "The imported table has no row for the passage.",
 }
 
+_OPEN, _CLOSE = re.compile(r"<think(?:ing)?>"), re.compile(r"</think(?:ing)?>")
 _REFUSAL = re.compile(
     r"\W*(?:(?:I'm|I am) (?:\w+ )?sorry|I apologi[sz]e|Sorry|Unfortunately|As an AI\b[^,.]*)?\W*(?:but )?"
     r"(?:I (?:cannot|can't|can not|won't|will not|must decline to|am (?:unable|not able) to)"
@@ -26,9 +28,10 @@ _REFUSAL = re.compile(
 )
 
 
-def judge(answer: Answer, passage: str, start: str = "") -> tuple[str, str]:
+def judge(answer: Answer, passage: str, start: str = "", *, reasons_first: bool = False) -> tuple[str, str]:
     """The answer's text without its reasoning, and its status."""
-    text = without_reasoning(answer.text)
+    still_reasoning = reasons_first and answer.finish_reason == "length" and not _CLOSE.search(answer.text)
+    text = "" if still_reasoning else without_reasoning(answer.text)
     if answer.finish_reason not in {"stop", "length"}:
         return text, answer.finish_reason
     own = text.removeprefix(start)
@@ -46,7 +49,13 @@ def judge(answer: Answer, passage: str, start: str = "") -> tuple[str, str]:
 
 def without_reasoning(text: str) -> str:
     """What follows a model's <think> block. Some templates open the block themselves, so only its end shows."""
-    return re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", text)[-1])[0].strip()
+    return _OPEN.split(_CLOSE.split(text)[-1])[0].strip()
+
+
+def starts_in_reasoning(answers: Collection[Answer]) -> bool:
+    """Whether the model's template opens the block, so that an answer cut before the closing tag is all reasoning."""
+    ended = [answer.text for answer in answers if answer.finish_reason == "stop"]
+    return sum(bool(_CLOSE.search(text) and not _OPEN.search(text)) for text in ended) > len(ended) / 2
 
 
 def _words(text: str) -> list[str]:

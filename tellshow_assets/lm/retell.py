@@ -8,7 +8,7 @@ import pandas as pd
 from tellshow_assets.corpus.language import language_name
 from tellshow_assets.lm.engine import Answer, Request
 from tellshow_assets.lm.prompts import Prompt
-from tellshow_assets.lm.quality import judge
+from tellshow_assets.lm.quality import judge, starts_in_reasoning
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 
@@ -65,21 +65,17 @@ class Retelling:
         revision: str | None,
     ) -> pd.DataFrame:
         """Judge the answers, which are by passage id. A passage without one gets the status `otherwise`."""
-        rows = []
+        rows, reasons_first = [], starts_in_reasoning(answers.values())
         for passage_id, passage in passages[["passage_id", "text"]].to_numpy():
             answer = answers.get(passage_id)
-            text, status = judge(answer, passage, self.prompt.start) if answer else ("", otherwise)
-            rows.append(
-                {
-                    "passage_id": passage_id,
-                    "text": text,
-                    "status": status,
-                    "revision": (answer and answer.revision) or revision,
-                    "sampling": json.dumps(answer.sampling) if answer and answer.sampling else None,
-                }
-                | {name: getattr(answer, name, None) for name in _REPORTED}
-            )
-        return pd.DataFrame(rows).assign(model=model, **self.columns)
+            text, status = "", otherwise
+            if answer:
+                text, status = judge(answer, passage, self.prompt.start, reasons_first=reasons_first)
+            sampling = json.dumps(answer.sampling) if answer and answer.sampling else None
+            reported = (getattr(answer, name, None) for name in _REPORTED)
+            rows.append((passage_id, text, status, (answer and answer.revision) or revision, sampling, *reported))
+        columns = ["passage_id", "text", "status", "revision", "sampling", *_REPORTED]
+        return pd.DataFrame(rows, columns=columns).assign(model=model, **self.columns)
 
 
 _REPORTED = ("finish_reason", "prompt_tokens", "completion_tokens", "note")

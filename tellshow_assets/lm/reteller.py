@@ -14,12 +14,14 @@ from tellshow_assets.lm.backends import open_engine
 from tellshow_assets.lm.engine import Answer, Engine, Request, generate
 from tellshow_assets.lm.gpus import Card
 from tellshow_assets.lm.prompts import Prompt
+from tellshow_assets.lm.quality import without_reasoning
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import Weights, pin
 from tellshow_assets.progress import log, track
 from tellshow_assets.warehouse.cache import Cache
 
 TIMED_FROM = 16  # answers; fewer say little about the rate
+FAILURES_IN_A_ROW = 20  # each after all its retries: the server is down, and the rest would fail too
 
 
 class Reteller(ExitStack):
@@ -55,7 +57,10 @@ class Reteller(ExitStack):
 
     def stored(self, request: Request) -> Answer | None:
         stored = self._cache.get("answer", request.key)
-        return stored and Answer(**stored)
+        answer = Answer(**stored) if stored else None
+        if answer and answer.finish_reason == "too_long" and self.lm.backend == "vllm":
+            return None if (answer.prompt_tokens or 0) < self.lm.context else answer  # `context` has been raised
+        return answer
 
     def answer(self, requests: Sequence[Request], label: str) -> dict[str, Answer]:
         """An answer for every request, by key."""
@@ -65,13 +70,29 @@ class Reteller(ExitStack):
             return answers
         engine, started = self._engine, time.monotonic()
         log.info(f"{label}: {len(new):,} new, {len(answers):,} kept from earlier runs")
-        for answer in track(self._within_cap(engine, deque(new.values())), len(new), label):
+        # What failed before goes last, and its failing again is no sign that the server is down.
+        failed_before, failures = self._cache.keys("failed"), 0
+        waiting = deque(sorted(new.values(), key=lambda request: request.key in failed_before))
+        for answer in track(self._within_cap(engine, waiting), len(new), label):
             answers[answer.key] = answer
-            if answer.finish_reason != "error":
-                self._cache.put("answer", answer.key, asdict(answer))
+            self._store(answer, is_retry=answer.key in failed_before)
+            failures = failures + (answer.key not in failed_before) if answer.finish_reason == "error" else 0
+            if failures == FAILURES_IN_A_ROW:
+                raise StudyError(
+                    f"{self.lm.address or self.lm.model} failed {failures} requests in a row: {answer.note} "
+                    "Check that it is running, and its settings in study.toml. The next run goes on from here."
+                )
         if len(new) >= TIMED_FROM:
             self._cache.put("seconds", self._rate_key(requests[0]), (time.monotonic() - started) / len(new))
         return answers
+
+    def _store(self, answer: Answer, is_retry: bool) -> None:
+        """A server's empty answer may be a slip, so it gets a second try. A third would only cost money."""
+        is_empty = answer.finish_reason in {"stop", "length"} and not without_reasoning(answer.text)
+        if answer.finish_reason == "error" or (is_empty and self.lm.backend == "openai" and not is_retry):
+            self._cache.put("failed", answer.key, True)
+        else:
+            self._cache.put("answer", answer.key, asdict(answer))
 
     def seconds_each(self, request: Request) -> float | None:
         """The time that requests like this one took at the last run."""

@@ -11,7 +11,8 @@ from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.progress import log
 from tellshow_assets.warehouse.cache import Cache
 
-CHECKPOINT_FILES = ["*.json", "*.jinja", "*.txt", "tokenizer.model", "model*.safetensors"]
+SMALL_FILES = ["*.json", "*.jinja", "*.txt", "tokenizer.model"]
+CHECKPOINT_FILES = [*SMALL_FILES, "model*.safetensors"]
 
 
 @dataclass(frozen=True)
