@@ -30,6 +30,29 @@ def parser() -> argparse.ArgumentParser:
     sql = command("sql", "query the published results")
     sql.add_argument("query", nargs="?", metavar="QUERY", help="without one, queries are read from the keyboard")
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    trend = command("trend", "a topic's share by decade or by any metadata, with its trend or difference")
+    trend.add_argument(
+        "--topic",
+        action="append",
+        dest="topics",
+        required=True,
+        metavar="TOPIC",
+        help="a number, a label, or a concept's or question's name; repeat to add up",
+    )
+    trend.add_argument(
+        "--by",
+        action="append",
+        metavar="COLUMN",
+        help="decade (default), author, language or a metadata column; repeat to cross",
+    )
+    trend.add_argument(
+        "--where",
+        action="append",
+        metavar="CONDITION",
+        help="such as gender=female or year=1840..1900; repeat to narrow",
+    )
+    trend.add_argument("--model", help="default: the leading model")
+    trend.add_argument("--format", choices=["table", "csv"], default="table")
     export = command("export", "write the published tables to files")
     export.add_argument("--format", choices=["csv", "xlsx", "parquet", "jsonl"], default="csv")
     export.add_argument("--table", action="append", dest="tables", metavar="NAME", help="only this table or view")

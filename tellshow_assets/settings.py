@@ -10,6 +10,7 @@ from tellshow_assets.lm.settings import LanguageModel, Retell
 from tellshow_assets.section import Name, Section
 from tellshow_assets.topics.settings import Lda, Topics, Vocabulary
 from tellshow_assets.topics.topicgpt.settings import TopicGpt
+from tellshow_assets.trends.settings import Questions
 from tellshow_assets.validation.settings import Concept, Validation
 
 
@@ -24,6 +25,7 @@ class Settings(Section):
     topicgpt: TopicGpt = Field(default_factory=TopicGpt)
     validation: Validation = Field(default_factory=Validation)
     concept: list[Concept] = Field([])
+    question: Questions = Field([])
     refresh: Refresh = Field(default_factory=Refresh)
 
     @model_validator(mode="after")

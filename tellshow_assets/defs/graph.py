@@ -6,6 +6,7 @@ from tellshow_assets.defs.retellings import retelling_stage
 from tellshow_assets.defs.scores import score_stages
 from tellshow_assets.defs.topicgpt import topicgpt_stages
 from tellshow_assets.defs.topics import lda_stage
+from tellshow_assets.defs.trends import trend_stages
 from tellshow_assets.defs.validation import validation_stages
 from tellshow_assets.defs.vocabulary import passage_vocabulary, retelling_vocabulary
 from tellshow_assets.lm.grid import grid
@@ -23,7 +24,8 @@ def study_stages(study: Study) -> list[Stage]:
     labels = label_stages(study)
     stages = [*corpus_stages(study), *labels, sample_stage(study, _names(labels)), *_model_stages(study)]
     models = _names([stage for stage in stages if stage.group == "topics"])
-    return stages + score_stages(study, models, _names(labels)) + validation_stages(study, models)
+    stages += score_stages(study, models, _names(labels)) + validation_stages(study, models)
+    return stages + trend_stages(study.settings.question, stages)
 
 
 def _model_stages(study: Study) -> list[Stage]:
