@@ -1,6 +1,7 @@
 """A text as its bare letters and digits, so that case, accents, punctuation and lost spaces never part two texts."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ import numpy as np
 GRAM = 8  # letters in an anchor: as many bytes as one integer holds
 STRIDE = 3  # a book's every third anchor is kept, so that any 10 letters that a quote shares with it hold one
 MOST_HITS = 40  # of one anchor; one that is more common says little about where a quote stands
+PHRASE = 12  # letters that seldom recur by chance
+LIKELY = 0.3  # the share of its phrases that a book must have for a quote to be worth a search
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 _LOW = np.uint64(0xFFFFFFFF)
 
@@ -41,13 +44,37 @@ class Letters:
         grams = np.ndarray((count,), np.dtype("<u8"), self._codes.astype(np.uint8), strides=(stride,))
         return grams * _SCATTER & ~_LOW
 
+    def phrases(self) -> np.ndarray:
+        """A hash of the longer stretch from each place on."""
+        anchors = self.anchors(1)
+        return anchors[: GRAM - PHRASE] | anchors[PHRASE - GRAM :] >> np.uint64(32)
+
+
+class Sieve:
+    """Tells at once which of many quotes a book may hold, so that each needn't be searched for in every book."""
+
+    def __init__(self, quotes: Sequence[Sequence[str]]) -> None:
+        """A quote comes as the parts that stand apart in the book."""
+        phrases = [np.concatenate([Letters(part).phrases() for part in quote]) for quote in quotes]
+        self._counts = np.array([len(each) for each in phrases], int)
+        joined = np.concatenate([np.empty(0, np.uint64), *phrases])
+        order = joined.argsort()
+        self._phrases, self._owners = joined[order], np.repeat(np.arange(len(quotes)), self._counts)[order]
+
+    def likely(self, book: Letters) -> list[int]:
+        """The quotes' numbers."""
+        theirs = np.sort(np.append(book.phrases(), np.uint64(2**64 - 1)))  # so that every search ends inside
+        is_there = theirs[theirs.searchsorted(self._phrases)] == self._phrases
+        hits = np.bincount(self._owners[is_there], minlength=len(self._counts))
+        return np.flatnonzero(hits >= LIKELY * self._counts).tolist()
+
 
 class Index:
     """Where each anchor stands in a book."""
 
     def __init__(self, book: Letters) -> None:
         anchors = book.anchors(STRIDE)
-        self._entries = np.sort(anchors | np.arange(0, len(anchors) * STRIDE, STRIDE, np.uint64))
+        self._entries = np.sort(anchors | np.arange(0, len(anchors) * STRIDE, STRIDE, dtype=np.uint64))
 
     def runs(self, quote: Letters) -> np.ndarray:
         """The rows of `Run` that a quote shares with the book, longest first."""

@@ -23,6 +23,8 @@ class Book(NamedTuple):
 
 
 class Catalogue:
+    """The books' titles and authors, as they are compared."""
+
     def __init__(self, books: Iterable[Book]) -> None:
         self._books = list(books)
         self._names = [_names(book.author) for book in self._books]

@@ -4,7 +4,6 @@ The stretches that the two share show where to look. There they are chained in o
 is skipped, and the rest is scored by normalised indel similarity.
 """
 
-import re
 from bisect import bisect
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,27 +13,22 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Postfix, Prefix
 
 from tellshow_assets.labels.letters import Index, Letters, Run
+from tellshow_assets.labels.quote import AMBIGUOUS, MATCHED, NOT_FOUND, TOO_SHORT
+from tellshow_assets.labels.wordings import is_too_short, wordings
 
 THRESHOLD = 90
-FEWEST_WORDS = 4
-# The rest count letters.
-FEWEST_LETTERS = 12
+TIE = 1  # two inexact places whose scores are this close can't be told apart
+PLACES_TRIED = 3
+# These count letters.
 DRIFT = 6  # a greater jump between two runs is an omission
 SURE_RUN = 14  # a shorter run beyond an omission may be chance
 LONGEST_OMISSION = 3000
-PLACES_TRIED = 3
-TIE = 1  # two places whose scores are this close can't be told apart
-
-MATCHED, TOO_SHORT, AMBIGUOUS, NOT_FOUND, NO_BOOK = "matched", "too short", "ambiguous", "not found", "no book"
-STATUSES = (MATCHED, TOO_SHORT, AMBIGUOUS, NOT_FOUND, NO_BOOK)
-
-_INSERTION = re.compile(r"\[[^\[\]]{2,}\]")
-_ATTRIBUTION = re.compile(r"""[.!?…"”'’]\s*(?:[-–—―~]+\s*[^\W\d_a-z].{0,120}|\([^()]{1,120}\)\W*)$""")
+EDGE = 16  # how far the end of a span may move to a better word
 
 
 class Match(NamedTuple):
     status: str
-    score: float | None = None
+    score: float = 0
     start: int = 0  # characters of the book's text
     end: int = 0
     omissions: int = 0
@@ -44,21 +38,19 @@ class Finder:
     """One book's text, ready to be searched."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._book = Letters(text)
-        self._index = Index(self._book)
+        self.text = text
+        self.letters = Letters(text)
+        self._index = Index(self.letters)
 
     def find(self, quote: str) -> Match:
-        wordings = [wording for wording in _wordings(quote) if _is_long_enough(wording)]
-        if not wordings:
-            return Match(TOO_SHORT)
-        best, *others = max(map(self.places, wordings), key=lambda places: places[0].score or 0)
-        if best.status == MATCHED and any((best.score or 0) - (other.score or 0) <= TIE for other in others):
-            return Match(AMBIGUOUS, best.score)
-        return best
+        versions = wordings(quote)
+        found = [places for each in versions if not is_too_short(each) and (places := self.places(each))]
+        if not found:
+            return Match(TOO_SHORT if any(map(is_too_short, versions)) else NOT_FOUND)
+        return choose(max(found, key=lambda places: places[0].score))
 
     def places(self, quote: str) -> list[Match]:
-        """The separate places that match, best first; or one failure."""
+        """The separate places that match, best first."""
         letters = Letters(quote)
         runs = self._index.runs(letters)
         tried: list[Match] = []
@@ -70,13 +62,13 @@ class Finder:
             if tried[-1].score == 100:  # only a place that is about as good matters now
                 runs = runs[runs[:, 1] - runs[:, 0] >= max(run.end - run.start for run in chain) // 3]
         places: list[Match] = []
-        for match in sorted(tried, key=lambda match: (-(match.score or 0), match.omissions)):
+        for match in sorted(tried, key=lambda match: (-match.score, match.omissions)):
             if match.status == MATCHED and all(match.end <= each.start or each.end <= match.start for each in places):
                 places.append(match)
-        return places or [Match(NOT_FOUND)]
+        return places
 
     def _score(self, quote: str, chain: list[Run]) -> Match:
-        book = self._book.text
+        book = self.letters.text
         edges = [max(chain[0].shift, 0)]
         for before, after in pairwise(chain):
             if after.shift - before.shift > DRIFT:
@@ -87,36 +79,52 @@ class Finder:
         score = fuzz.ratio(quote, kept)
         if score <= THRESHOLD:
             return Match(NOT_FOUND)
-        return Match(MATCHED, score, *self._whole_words(edges[0], edges[-1]), len(edges) // 2 - 1)
+        return Match(MATCHED, score, *self.whole_words(quote, edges[0], edges[-1]), len(edges) // 2 - 1)
 
     def _cut(self, quote: str, before: Run, after: Run) -> int:
         """Where between two runs the quote leaves something out."""
         between = quote[before.end : after.start]
-        book = self._book.text
+        book = self.letters.text
         onward = Prefix.similarity(between, book[before.end + before.shift : after.start + before.shift])
         back = Postfix.similarity(between, book[before.end + after.shift : after.start + after.shift])
         return (before.end + onward + after.start - back) // 2
 
-    def _whole_words(self, first: int, after: int) -> tuple[int, int]:
-        text, start, end = self._text, int(self._book.places[first]), int(self._book.places[after - 1]) + 1
-        while start and _is_in_word(text, start - 1):
-            start -= 1
-        while end < len(text) and _is_in_word(text, end):
-            end += 1
-        return start, end
+    def whole_words(self, quote: str, first: int, after: int) -> tuple[int, int]:
+        """The span of the text for a span of its letters, each end moved to the nearby word that fits best."""
+        book, reach = self.letters.text, min(2 * EDGE, after - first)
+        starts = self._word_edges(first, reach // 2, book.startswith(quote[:reach], first))
+        start = max(starts, key=lambda place: fuzz.ratio(quote[:reach], book[place : first + reach]))
+        ends = self._word_edges(after, reach // 2, book.endswith(quote[-reach:], 0, after))
+        end = max(ends, key=lambda place: fuzz.ratio(quote[-reach:], book[after - reach : place]))
+        start, end = (start, end) if start < end else (first, after)
+        return int(self.letters.places[start]), int(self.letters.places[end - 1]) + 1
+
+    def _word_edges(self, letter: int, reach: int, is_exact: bool) -> list[int]:
+        if is_exact and self._is_word_edge(letter):
+            return [letter]
+        near = range(max(letter - reach, 0), min(letter + reach, len(self.letters.text)) + 1)
+        return [place for place in near if self._is_word_edge(place)] or [letter]
+
+    def _is_word_edge(self, letter: int) -> bool:
+        places = self.letters.places
+        return letter in (0, len(places)) or self.text[places[letter - 1] + 1 : places[letter]] not in ("", "'", "’")
 
 
-def _is_in_word(text: str, place: int) -> bool:
-    if text[place] in "'’":
-        return text[place - 1 : place].isalnum() and text[place + 1 : place + 2].isalnum()
-    return text[place].isalnum()
+def choose(places: list[Match]) -> Match:
+    """The first of these, which are best first, unless another fits as well."""
+    best, *others = places
+    rival = best.score - (TIE if best.score < 100 else 0)
+    is_tied = any(other.score >= rival and other.omissions <= best.omissions for other in others)
+    return Match(AMBIGUOUS, best.score) if is_tied else best
 
 
 def _chain(runs: np.ndarray, length: int) -> list[Run]:
     """The longest run, and the runs around it that keep the quote's order."""
     chain = [Run(*runs[0].tolist())]
-    near = runs[np.abs(runs[:, 2] - chain[0].shift) <= LONGEST_OMISSION + length]
-    for run in map(Run._make, near[1:].tolist()):
+    near = list(map(Run._make, runs[np.abs(runs[:, 2] - chain[0].shift) <= LONGEST_OMISSION + length].tolist()))
+    # Sure runs that need no omission come first, or two places with the same words would be chained into one.
+    near.sort(key=lambda run: run.end - run.start < SURE_RUN or abs(run.shift - chain[0].shift) > DRIFT)
+    for run in near[1:]:
         at = bisect(chain, run)
         steps = list(pairwise([*chain[max(at - 1, 0) : at], run, *chain[at : at + 1]]))
         is_sure = run.end - run.start >= SURE_RUN or any(abs(b.shift - a.shift) <= DRIFT for a, b in steps)
@@ -130,19 +138,3 @@ def _follows(before: Run, after: Run) -> bool:
     jump = after.shift - before.shift
     gap = after.start - before.end
     return min(gap, gap + jump) >= -DRIFT and jump <= LONGEST_OMISSION
-
-
-def _is_long_enough(quote: str) -> bool:
-    words = re.findall(r"[^\W_]+(?:['’][^\W_]+)*", quote[:1000])
-    return len(words) >= FEWEST_WORDS and sum(map(len, words)) >= FEWEST_LETTERS
-
-
-def _without_attribution(quote: str) -> str:
-    found = _ATTRIBUTION.search(quote, max(len(quote) - 150, 0))
-    return quote[: found.start()] if found else quote
-
-
-def _wordings(quote: str) -> list[str]:
-    """The quote, and the quote without what an editor may have added."""
-    bare = _without_attribution(quote)
-    return list(dict.fromkeys([quote, bare, _INSERTION.sub(" ", bare)]))

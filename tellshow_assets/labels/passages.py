@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from tellshow_assets.corpus.document import Chapter
-from tellshow_assets.corpus.passages import CUTS as CUTS
+from tellshow_assets.corpus.passages import CUTS
 
 BREAK = "\n\n"
 
@@ -37,13 +37,19 @@ class BookText:
     def words(self, start: int, end: int) -> int:
         return self._gaps(self.text[start:end]) + 1
 
-    def passage(self, start: int, end: int, limit: int) -> dict[str, Any]:
-        """The row of `passages` for a quote's span, but for its book and position."""
+    def passage(self, start: int, end: int, limit: int, *, is_whole: bool = False) -> dict[str, Any]:
+        """The row of `passages` for a quote's span, but for its book and position.
+
+        A span that `is_whole` is a passage already, and stays as it is if it fits.
+        """
         chapter = self._chapter(end - 1)
         opening = self._starts[chapter]
         start = max(start, opening)
-        end = self._close(start, end, limit)
-        start = self._open(opening, start, end, limit)
+        if is_whole:
+            start, end = self._widen(start, end)
+        if not is_whole or self.words(start, end) > limit:
+            end = self._close(start, end, limit)
+            start = self._open(opening, start, end, limit)
         text, words = self.text[start:end], self.words(start, end)
         return {
             "passage_id": "q" + sha256(text.encode()).hexdigest()[:16],
@@ -54,6 +60,14 @@ class BookText:
             "words": words,
             "text": text,
         }
+
+    def _widen(self, start: int, end: int) -> tuple[int, int]:
+        """With the punctuation at both ends."""
+        while start and not self.text[start - 1].isspace():
+            start -= 1
+        while end < len(self.text) and not self.text[end].isspace():
+            end += 1
+        return start, end
 
     def _close(self, start: int, end: int, limit: int) -> int:
         """The end of the quote's paragraph or, if that is too long, of its sentence or clause."""

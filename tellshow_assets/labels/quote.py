@@ -1,11 +1,15 @@
-"""What every source of labels is read into."""
+"""What every source of labels is read into, and what can become of it."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tellshow_assets.digests import digest
+
+MATCHED, TOO_SHORT, AMBIGUOUS, NOT_FOUND, NO_BOOK = "matched", "too short", "ambiguous", "not found", "no book"
+STATUSES = (MATCHED, TOO_SHORT, AMBIGUOUS, NOT_FOUND, NO_BOOK)
 
 
 @dataclass(frozen=True)
@@ -17,11 +21,12 @@ class Quote:
     source: str
     file: str  # or address
     line: int | None = None
-    # For a passage that is known by its ends alone: `text` opens it, and this closes it after so many words.
+    # For a passage that is known by its ends alone: `text` opens it, and this closes it after `length` words.
     closing: str | None = None
-    words: int | None = None
+    length: int | None = None
+    themes: tuple[str, ...] = ()  # if the source has recoded its tags itself
 
-    @property
+    @cached_property
     def quote_id(self) -> str:
         return "t" + digest(self.source, self.title, self.author, self.text, self.closing)[:16]
 
@@ -43,6 +48,7 @@ def merge_repeats(quotes: Iterable[Quote]) -> list[Quote]:
     """A quote that one source gives several times is one quote, with all its tags."""
     merged: dict[str, Quote] = {}
     for quote in quotes:
-        first = merged.get(quote_id := quote.quote_id)
-        merged[quote_id] = replace(first, tags=tidy_tags(first.tags + quote.tags)) if first else quote
+        if (first := merged.setdefault(quote.quote_id, quote)) is not quote:
+            tags, themes = tidy_tags(first.tags + quote.tags), tidy_tags(first.themes + quote.themes)
+            merged[quote.quote_id] = replace(first, tags=tags, themes=themes)
     return list(merged.values())

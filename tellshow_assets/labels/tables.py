@@ -1,6 +1,9 @@
 """Quotes from a table with the columns quote, title, author, tags and source."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from tellshow_assets.errors import UnreadableError
@@ -14,7 +17,6 @@ _NAMES = {
     "tags": ("tags", "tag", "themes", "theme", "labels", "label"),
     "source": ("source", "site"),
 }
-_ITEM = re.compile(r"""(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')""")
 
 
 def read_table(path: Path, name: str, encoding: str | None = None) -> tuple[list[Quote], list[Problem]]:
@@ -37,13 +39,16 @@ def read_table(path: Path, name: str, encoding: str | None = None) -> tuple[list
             )
         else:
             problems.append(Problem(name, row.line, "The row has no quote. Fill it in, or remove the row."))
+    if not sheet.rows:
+        raise UnreadableError(f"{name} has a header and no rows. Add quotes, or remove it.")
     return quotes, problems
 
 
 def split_tags(cell: str) -> tuple[str, ...]:
     """A list as JSON or Python writes it; else tags between semicolons, bars or lines; else between commas."""
     if cell.startswith("[") and cell.endswith("]"):
-        if items := _ITEM.findall(cell):
-            return tidy_tags(re.sub(r"\\(['\"\\])", r"\1", double or single) for double, single in items)
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return tidy_tags(str(tag) for tag in parse(cell) if tag is not None)
         cell = cell[1:-1]
     return tidy_tags(re.split(r"[;|\n]" if re.search(r"[;|\n]", cell) else ",", cell))
