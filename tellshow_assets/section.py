@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic_core import PydanticCustomError
 
 
 class Section(BaseModel):
@@ -16,7 +17,8 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 near = get_close_matches(key.lower(), cls.model_fields, 1)
                 advice = f"Did you mean `{near[0]}`?" if near else f"Use one of {', '.join(cls.model_fields)}"
-                raise ValueError(f"`{key}` is not a setting here. {advice}")
+                context = {"key": key, "advice": advice}
+                raise PydanticCustomError("unknown_setting", "`{key}` is not a setting here. {advice}", context)
         return given
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from tellshow_assets.errors import StudyError
 from tellshow_assets.folders import RESULTS, study_folder
+from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.settings import Settings
 
 
@@ -42,13 +44,15 @@ def load_study(named: str | Path | None = None) -> Study:
 def _read_settings(path: Path) -> Settings:
     from charset_normalizer import from_bytes
 
-    text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None:
+        raise StudyError(f"{path} is not text. Save it as plain text, in UTF-8.")
     try:
-        return Settings.model_validate(tomllib.loads(text))
+        return Settings.model_validate(tomllib.loads(str(decoded)))
     except tomllib.TOMLDecodeError as error:
         raise StudyError(
-            f'{path} is not valid TOML: {error}. Text needs straight quotes, as in name = "text", '
-            "and a path needs forward slashes."
+            f'{path} is not valid TOML: {error}. Text needs straight quotes, as in name = "text", a path needs '
+            "forward slashes, and each [section] may appear only once."
         ) from error
     except ValidationError as error:
         raise StudyError(f"{path} has a mistake. {_explain(error)}") from error
@@ -58,12 +62,30 @@ def _explain(error: ValidationError) -> str:
     mistakes: dict[str, list[str]] = {}
     for mistake in error.errors():
         # A setting that takes several types is reported once for each, under the type's name.
-        path = [str(part) for part in mistake["loc"] if isinstance(part, str) and not _is_type(part)]
-        message = mistake["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        given = "" if mistake["type"] in {"value_error", "missing"} else f" = {mistake['input']!r}"
-        mistakes.setdefault(".".join(path) + given, []).append(message)
+        path = [part for part in mistake["loc"] if isinstance(part, str) and not _is_type(part)]
+        given = "" if mistake["type"] in {"value_error", "missing", "unknown_setting"} else f" = {mistake['input']!r}"
+        mistakes.setdefault(".".join(path) + given, []).append(_message(mistake, path))
     lines = (f"{place}{': ' if place else ''}{', or '.join(messages)}" for place, messages in mistakes.items())
-    return " ".join(line if line.endswith("?") else f"{line}." for line in lines)
+    return " ".join(line if line.endswith(("?", ".")) else f"{line}." for line in lines)
+
+
+def _message(mistake: ErrorDetails, path: list[str]) -> str:
+    """In the terms of study.toml, where pydantic's would be those of Python."""
+    match mistake["type"]:
+        case "unknown_setting" if homes := _sections_with(key := mistake["ctx"]["key"]):
+            return f"`{key}` belongs under {' or '.join(homes)}"
+        case "model_type" | "dict_type":
+            return f"it should be a section, headed [{'lm.NAME' if path[0] == 'lm' else '.'.join(path)}]"
+        case "list_type" if isinstance(mistake["input"], dict):
+            return f"head each of these [[{'.'.join(path)}]], in double brackets"
+        case "int_type" | "int_parsing" | "int_from_float":
+            return "it should be a whole number, with no quotes or separators"
+    return mistake["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+
+
+def _sections_with(key: str) -> list[str]:
+    sections = {name: field.annotation for name, field in Settings.model_fields.items()} | {"lm.NAME": LanguageModel}
+    return [f"[{name}]" for name, section in sections.items() if key in getattr(section, "model_fields", ())]
 
 
 def _is_type(part: str) -> bool:

@@ -1,6 +1,12 @@
 """Small studies for tests, made of the sample stories."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
 
 from tellshow_assets.cli import main
 from tellshow_assets.folders import SAMPLE
@@ -28,3 +34,36 @@ def run(folder, *options):
 def query(folder, sql):
     with connect(folder) as db:
         return db.sql(sql).fetchall()
+
+
+def snapshot(folder):
+    """The rows of every published table but the history, in an order of their own."""
+    names = query(folder, "SELECT table_name FROM duckdb_tables() WHERE table_name != 'changes'")
+    with connect(folder) as db:
+        return {name: db.sql(f"FROM {name} ORDER BY ALL").fetchall() for (name,) in names}
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+@contextmanager
+def started(*arguments, **options):
+    """The command in a process of its own. Whatever is left of it afterwards is killed."""
+    command = [sys.executable, "-m", "tellshow_assets", *map(str, arguments)]
+    with subprocess.Popen(command, start_new_session=True, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_until(happened, seconds=240):
+    """The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not happened():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)

@@ -22,7 +22,8 @@ def init(study: str | None, sample: bool, classics: bool) -> None:
     if sample:
         _copy_sample(folder)
     else:
-        books.mkdir(exist_ok=True)
+        for each in (books, folder / "labels", folder / "annotations"):
+            each.mkdir(exist_ok=True)
         settings = TEMPLATE.read_text(encoding="utf-8")
         if classics:
             settings = settings.replace("# gutenberg = [1342, 23]", f"gutenberg = {[book.id for book in CLASSICS]}")

@@ -4,6 +4,7 @@ import dagster as dg
 
 from tellshow_assets.commands.summary import summarize
 from tellshow_assets.commands.terminal import showing_progress
+from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.build import JOB, build_defs
 from tellshow_assets.defs.graph import UNTIL
 from tellshow_assets.defs.home import dagster_home
@@ -16,8 +17,10 @@ from tellshow_assets.study import load_study
 def run(study: str | None, until: str | None, recheck: bool) -> None:
     loaded = load_study(study)
     definitions = build_defs(loaded)
-    specs = definitions.resolve_all_asset_specs()
-    selection = [spec.key for spec in specs if spec.group_name in (*UNTIL[until], "results")] if until else None
+    selection = None
+    if until:
+        specs = definitions.resolve_all_asset_specs()
+        selection = [dg.AssetKey(PUBLISHED), *(spec.key for spec in specs if spec.group_name in UNTIL[until])]
     with showing_progress(), dg.DagsterInstance.from_config(str(dagster_home(loaded))) as instance:
         if advice := grid(loaded.settings)[1]:
             log.warning(advice)

@@ -2,18 +2,19 @@
 
 from datetime import UTC, datetime
 
-import pandas as pd
+Row = dict[str, str]
 
 
-def record_changes(history: pd.DataFrame, files: pd.DataFrame) -> pd.DataFrame:
-    """The history, with rows for how today's files (file, title, digest) differ from where it ends."""
-    last = history.drop_duplicates("file", keep="last").query("change != 'removed'")
-    before, now = ({row["file"]: row for row in frame.to_dict("records")} for frame in (last, files))
+def find_changes(history: list[Row], files: list[Row]) -> list[Row]:
+    """How today's files (file, title, digest) differ from where the history ends."""
+    last = {row["file"]: row for row in history}
+    before = {file: row for file, row in last.items() if row["change"] != "removed"}
+    now = {row["file"]: row for row in files}
     changes = [
         row | {"change": "changed" if file in before else "added"}
         for file, row in now.items()
         if file not in before or before[file]["digest"] != row["digest"]
     ]
     changes += [row | {"change": "removed"} for file, row in before.items() if file not in now]
-    found = pd.DataFrame(changes).assign(refreshed_at=datetime.now(UTC).replace(tzinfo=None))
-    return pd.concat([history, found], ignore_index=True) if changes else history
+    found = {"refreshed_at": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"}
+    return [row | found for row in changes]

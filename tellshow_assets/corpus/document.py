@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 
 
+def word_count(paragraph: str) -> int:
+    return paragraph.count(" ") + 1
+
+
 @dataclass(frozen=True)
 class Chapter:
     """A run of paragraphs under one heading. A paragraph is NFC text with single spaces and no line break."""
 
     title: str | None
     paragraphs: list[str]
+    ready_made: bool = False  # each paragraph is a passage of the user's, never to be joined to the next
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,13 @@ def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | 
     ]
     left_out = [("row" if problem.line else "file", problem) for problem in [*unread, *found.problems]]
     left_out += [("row" if problem.line else "metadata", problem) for problem in joined.problems]
+    # Judged by work, since a row may name any of its copies or volumes.
+    unlisted = "No row of a metadata table names this book. It is used with what its file says of itself."
+    left_out += [
+        ("metadata", Problem(work.files[0], None, unlisted))
+        for work in found.works
+        if sheets and not work.metadata.listed
+    ]
     left_out += [
         ("part", Problem(file, None, reason))
         for book in books

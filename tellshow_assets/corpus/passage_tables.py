@@ -28,7 +28,7 @@ class PassageTable:
 
 
 def read_passage_table(path: Path, *, encoding: str | None = None) -> PassageTable:
-    """Each row becomes one paragraph, in the table's order. A table that names no books is one book."""
+    """Each row becomes one ready-made paragraph, in the table's order. A table that names no books is one book."""
     sheet = read_sheet(path, expect=EXPECTED, encoding=encoding)
     text = sheet.column(*TEXT)
     if text is None:
@@ -76,7 +76,7 @@ def _apart_by_author(name: str, rows: list[Row], author: str | None) -> dict[str
 def _document(sheet: Sheet, name: str, rows: list[Row], text: str, problems: list[Problem]) -> Document:
     chapter = sheet.column(*CHAPTER)
     chapters = [
-        Chapter(title and _one_line(title), [_one_line(row.cells[text] or "") for row in run])
+        Chapter(title and _one_line(title), [_one_line(row.cells[text] or "") for row in run], ready_made=True)
         for title, run in groupby(rows, key=lambda row: row.get(chapter))
     ]
     fields: dict[str, Any] = {"title": name} | _fields(sheet, rows, problems)

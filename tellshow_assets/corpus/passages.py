@@ -7,38 +7,16 @@ from hashlib import sha256
 
 import pandas as pd
 
-from tellshow_assets.corpus.document import Chapter
+from tellshow_assets.corpus.document import Chapter, word_count
 
-_ABBREVIATIONS = [
-    "Mr",
-    "Mrs",
-    "Ms",
-    "Dr",
-    "St",
-    "Mme",
-    "Mlle",
-    "Messrs",
-    "Prof",
-    "Rev",
-    "Capt",
-    "Col",
-    "Gen",
-    "Lt",
-    "Hr",
-    "Fr",
-    "Frl",
-]
+_ABBREVIATIONS = "Mr Mrs Ms Dr St Mme Mlle Messrs Prof Rev Capt Col Gen Lt Hr Fr Frl"
 _SENTENCE_END = re.compile(
     r"[.!?…]"
-    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
+    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
     + r"(?<!\b[A-HJ-Z]\.)[\"'”’“»«)\]]* (?![a-zà-öø-ÿ])"
 )
 # Where to cut a text that is too long, best first.
-_CUTS = (_SENTENCE_END, re.compile(r"[;:] "), re.compile(r"[,—] "), re.compile(" "))
-
-
-def word_count(paragraph: str) -> int:
-    return paragraph.count(" ") + 1
+CUTS = (_SENTENCE_END, re.compile(r"[;:] "), re.compile(r"[,—] "), re.compile(" "))
 
 
 def cut_paragraphs(paragraphs: Iterable[str], limit: int) -> list[tuple[str, int]]:
@@ -47,12 +25,17 @@ def cut_paragraphs(paragraphs: Iterable[str], limit: int) -> list[tuple[str, int
     return list(_pack(pieces, limit, "\n\n"))
 
 
+def _cut_chapter(chapter: Chapter, limit: int) -> list[tuple[str, int]]:
+    runs = [[paragraph] for paragraph in chapter.paragraphs] if chapter.ready_made else [chapter.paragraphs]
+    return [passage for run in runs for passage in cut_paragraphs(run, limit)]
+
+
 def _shorten(text: str, limit: int, level: int = 0) -> Iterator[tuple[str, int]]:
     words = word_count(text)
     if words <= limit:
         yield text, words
         return
-    ends = [match.end() for match in _CUTS[level].finditer(text)]
+    ends = [match.end() for match in CUTS[level].finditer(text)]
     parts = (text[start:end].rstrip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     yield from _pack((piece for part in parts for piece in _shorten(part, limit, level + 1)), limit, " ")
 
@@ -78,7 +61,7 @@ def cut_books(books: Iterable[tuple[str, Sequence[Chapter]]], limit: int) -> pd.
         cuts = [
             (number, chapter.title, text, words)
             for number, chapter in enumerate(chapters, start=1)
-            for text, words in cut_paragraphs(chapter.paragraphs, limit)
+            for text, words in _cut_chapter(chapter, limit)
         ]
         length, before = sum(words for *_, words in cuts), 0
         for position, (chapter, title, text, words) in enumerate(cuts, start=1):

@@ -16,12 +16,12 @@ class GutenbergQuery(Section):
     subject: str | None = Field(None, description="Words of a subject heading.")
     bookshelf: str | None = Field(None, description="Words of a bookshelf's name.")
     language: str | None = Field(None, description="A language's name or code.")
-    limit: int | None = Field(None, ge=1, description="The most books to take. Unset: 100.")
+    limit: int | None = Field(None, ge=1, strict=True, description="The most books to take. Unset: 100.")
 
 
 class Corpus(Section):
-    passage_words: int = Field(250, ge=20, le=2000, description="The most words in a passage.")
-    sample: Annotated[int, Field(ge=0)] | Literal["all", "paper"] = Field(
+    passage_words: int = Field(250, ge=20, le=2000, strict=True, description="The most words in a passage.")
+    sample: Annotated[int, Field(ge=0, strict=True)] | Literal["all", "paper"] = Field(
         2000,
         description='How many unlabelled passages to model, spread evenly over the books; or "all"; or "paper", '
         "for as many as are labelled. Labelled passages are always modelled as well.",
@@ -46,6 +46,7 @@ class Corpus(Section):
     @classmethod
     def _is_encoding(cls, name: str) -> str:
         try:
+            "a".encode(name)  # refuses codecs that are not for text, such as base64
             return codecs.lookup(name).name
         except LookupError:
             raise ValueError(f'{name!r} is not an encoding, such as "cp1251" or "iso-8859-2"') from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tellshow_assets import sheets
-from tellshow_assets.corpus.document import Chapter, Document
+from tellshow_assets.corpus.document import Chapter, Document, word_count
 from tellshow_assets.corpus.formats import read_book
 from tellshow_assets.corpus.language import detect_language
 from tellshow_assets.corpus.passage_tables import read_passage_table
@@ -23,7 +23,8 @@ from tellshow_assets.sheets import Problem
 from tellshow_assets.warehouse.cache import Cache
 
 # In a bare folder of books, these belong to the study instead.
-_RESERVED = ("study", "themes", "codebook", "topic_labels", "results", "labels", "annotations")
+_RESERVED_FILES = ("study", "themes", "codebook", "topic_labels")
+_RESERVED_FOLDERS = ("results", "labels", "annotations")
 _LITTER = ("~$", "thumbs.db", "desktop.ini", "__macosx")
 _UNFINISHED = (".part", ".crdownload", ".tmp", "~")
 _HASHED_UP_TO = 10**9  # bytes; every reader refuses a larger file without reading it
@@ -65,8 +66,14 @@ def book_files(study: Path, others: list[Path]) -> dict[str, Path]:
         for name, path in files_under(folder).items()
         if path not in others
         and path.stem.lower() != "readme"
-        and (folder != study or Path(Path(name).parts[0]).stem.lower() not in _RESERVED)
+        and not (folder == study and _is_reserved(Path(name.lower())))
     }
+
+
+def _is_reserved(name: Path) -> bool:
+    if name.parent.parts:
+        return name.parts[0] in _RESERVED_FOLDERS
+    return name.stem in _RESERVED_FILES and name.suffix in {".toml", *sheets.SUFFIXES}
 
 
 def metadata_files(study: Path, named: list[str] | None) -> list[Path]:
@@ -118,19 +125,16 @@ def _read(path: Path, encoding: str | None) -> tuple[dict[str, Any], dict[str, b
     try:
         if path.suffix.lower() in sheets.SUFFIXES:
             table = read_passage_table(path, encoding=encoding)
-            documents, problems = (
-                table.documents,
-                [(problem.line, problem.reason) for problem in table.problems],
-            )
+            documents, problems = table.documents, [(problem.line, problem.reason) for problem in table.problems]
         else:
             documents, problems = {"": read_book(path, encoding=encoding)}, []
     except UnreadableError as error:
         documents, problems = {}, [(None, str(error))]
     books, texts = {}, {}
     for name, document in documents.items():
-        chapters = [(chapter.title, chapter.paragraphs) for chapter in document.chapters]
+        chapters = [(chapter.title, chapter.paragraphs, chapter.ready_made) for chapter in document.chapters]
         text = json.dumps(chapters, ensure_ascii=False).encode(errors="replace")
-        words = sum(paragraph.count(" ") + 1 for _, paragraphs in chapters for paragraph in paragraphs)
+        words = sum(word_count(paragraph) for chapter in document.chapters for paragraph in chapter.paragraphs)
         described = replace(document, chapters=[], language=document.language or detect_language(document))
         entry = Entry(described, hashlib.sha256(text).hexdigest()[:32], words, sketch(document))
         books[name], texts[entry.digest] = asdict(entry), text

@@ -1,6 +1,7 @@
 """Stages as Dagster assets with their checks, and the asset that publishes them."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -9,7 +10,7 @@ from typing import Any
 import dagster as dg
 
 from tellshow_assets.errors import StudyError
-from tellshow_assets.progress import log
+from tellshow_assets.progress import duration, log
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.stages import Run, Stage, Step, check_name
 
@@ -87,8 +88,13 @@ def _materialize(
     checks = [check.name for check in context.selected_asset_check_keys if check.asset_key == key]
     if key not in context.selected_asset_keys and not checks:
         return
+    started = time.monotonic()
     was_built = run.refresh(stage.name)
     record = run.records[stage.name]
+    if was_built:
+        log.info(
+            f"{stage.name}: {record.counts[stage.tables[0].name]:,} rows in {duration(time.monotonic() - started)}"
+        )
     for note in record.notes:
         log.warning(note)
     if key in context.selected_asset_keys:
@@ -122,6 +128,7 @@ def published_asset(study: Study, stages: Sequence[Stage]) -> dg.AssetsDefinitio
         description="The read-only DuckDB file that people query. It holds only what is current and passed its checks.",
         kinds={"duckdb"},
         required_resource_keys={"run"},
+        op_tags={"dagster/priority": -1},  # last, even in a selection that leaves out the assets before it
     )
     def published(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with _reporting(context, context.resources.run):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tellshow_assets.corpus.changes import record_changes
+from tellshow_assets.corpus.changes import find_changes
 from tellshow_assets.corpus.gutenberg import Query, fetch_books
 from tellshow_assets.corpus.library import read_library
 from tellshow_assets.corpus.passages import cut_books
@@ -173,8 +173,11 @@ def _require_books_folder(study: Study) -> None:
 
 def _changes(run: Run) -> Built:
     files = run.working.query("SELECT f.file, title, digest FROM book_files f JOIN books USING (book_id) ORDER BY 1")
-    history = record_changes(run.working.read(CHANGES, "changes"), files)
-    return Built({CHANGES: history}, preview=history[::-1].head(20).drop(columns="digest"))
+    # History can't be rebuilt, so it lives in the cache, which outlasts upgrades and the working database.
+    history = run.cache.get("history", "changes") or []
+    history += find_changes(history, files.to_dict("records"))
+    run.cache.put("history", "changes", history)
+    return Built({CHANGES: history}, preview=pd.DataFrame(history[::-1][:20], columns=CHANGES.names[:-1]))
 
 
 def _passages(limit: int, run: Run) -> Built:

@@ -10,7 +10,7 @@ telemetry:
   enabled: false
 concurrency:
   runs:
-    max_concurrent_runs: 2 # so that one killed run can't block the queue; a lock lets one work at a time
+    max_concurrent_runs: 1
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager

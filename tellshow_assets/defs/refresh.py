@@ -7,16 +7,36 @@ import dagster as dg
 from tzlocal import get_localzone_name
 
 from tellshow_assets.corpus.shelf import files_under
+from tellshow_assets.defs.graph import study_stages
 from tellshow_assets.defs.resources import RECHECK_TAG, live_runs
 from tellshow_assets.digests import digest, file_stamps
+from tellshow_assets.errors import StudyError
 from tellshow_assets.folders import RESULTS
-from tellshow_assets.study import Study
+from tellshow_assets.study import Study, load_study
 
-SECONDS_BETWEEN_LOOKS = 10
-_BUSY = "A run is waiting or working already."
+SECONDS_BETWEEN_LOOKS = 5
 
 
-def schedules(study: Study, job: Any) -> list[dg.ScheduleDefinition]:
+def outline(study: Study) -> str:
+    """A fingerprint of what Dagster holds on to: the graph, the schedule and the sensor.
+
+    Each run reads the study anew, so other settings may change without a reload.
+    """
+    graph = [
+        (stage.name, stage.group, stage.description, stage.needs, stage.checks, stage.warnings, stage.step)
+        for stage in study_stages(study)
+    ]
+    return digest(graph, study.settings.refresh, study.named_files)
+
+
+def files_state(study: Study) -> str:
+    """A fingerprint that changes with any of the user's files."""
+    files = [path for name, path in files_under(study.folder).items() if not name.startswith(f"{RESULTS.parent}/")]
+    return digest(file_stamps([*files, *study.named_files]))
+
+
+def schedules(study: Study, job: Any, loaded: str) -> list[dg.ScheduleDefinition]:
+    """`loaded` is the outline that the job was made from."""
     settings = study.settings.refresh
     if not settings.cron:
         return []
@@ -29,12 +49,12 @@ def schedules(study: Study, job: Any) -> list[dg.ScheduleDefinition]:
         description="Asks remote sources for changes, then reads, retells, models and publishes what is new.",
     )
     def scheduled_refresh(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        return dg.SkipReason(_BUSY) if live_runs(context.instance) else dg.RunRequest(tags={RECHECK_TAG: "true"})
+        return _reason_to_wait(study, loaded, context.instance) or dg.RunRequest(tags={RECHECK_TAG: "true"})
 
     return [scheduled_refresh]
 
 
-def file_sensor(study: Study, job: Any) -> dg.SensorDefinition:
+def file_sensor(study: Study, job: Any, loaded: str) -> dg.SensorDefinition:
     status = dg.DefaultSensorStatus
 
     @dg.sensor(
@@ -45,16 +65,24 @@ def file_sensor(study: Study, job: Any) -> dg.SensorDefinition:
     )
     def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         seen, refreshed = json.loads(context.cursor or "[null, null]")
-        files = [path for name, path in files_under(study.folder).items() if not name.startswith(f"{RESULTS.parent}/")]
-        now = digest(file_stamps([*files, *study.named_files]))
+        now = files_state(study)
         context.update_cursor(json.dumps([now, refreshed]))
         if now == refreshed:
             return dg.SkipReason("No file has changed.")
         if now != seen:
             return dg.SkipReason("Files have changed, and may still be being written.")
-        if live_runs(context.instance):
-            return dg.SkipReason(_BUSY)
+        if reason := _reason_to_wait(study, loaded, context.instance):
+            return reason
         context.update_cursor(json.dumps([now, now]))
         return dg.RunRequest()
 
     return changed_files
+
+
+def _reason_to_wait(study: Study, loaded: str, instance: dg.DagsterInstance) -> dg.SkipReason | None:
+    try:
+        if outline(load_study(study.folder)) != loaded:
+            return dg.SkipReason("The study's graph has changed. Under `dagster dev`, choose Reload definitions.")
+    except StudyError as error:
+        return dg.SkipReason(str(error))
+    return dg.SkipReason("A run is waiting or working already.") if live_runs(instance) else None

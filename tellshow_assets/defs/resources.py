@@ -1,6 +1,7 @@
 """What the assets share: the run over the study's stores, and this machine's GPUs."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 
 import dagster as dg
@@ -13,14 +14,16 @@ from tellshow_assets.warehouse.stages import Run, Stage
 
 PROCESS_TAG = "tellshow/process"
 RECHECK_TAG = "tellshow/recheck"
-_UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
+SECONDS_TO_START = 300
+_UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
 
 def run_resource(study: Study, stages: Sequence[Stage]) -> dg.ResourceDefinition:
     @dg.resource(description="The study's working database and cache, held by one run at a time.")
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
         assert context.run and context.instance
-        context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: _process_name(os.getpid())})
+        run_id = context.run.run_id
+        context.instance.add_run_tags(run_id, {PROCESS_TAG: f"{run_id[:8]} {_process_name(os.getpid())}"})
         live_runs(context.instance)
         chosen = context.run.asset_selection
         names = [*(stage.name for stage in stages), PUBLISHED] if chosen is None else [key.path[0] for key in chosen]
@@ -39,13 +42,20 @@ def gpu_resource() -> list[Card]:
 def live_runs(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
     """The runs that are waiting or working. One that was killed would look so for ever, and is marked failed."""
     live = []
-    for run in instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED)):
-        process = run.tags.get(PROCESS_TAG)
-        if process and process != _process_name(int(process.split()[0])):
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
+        run = record.dagster_run
+        if _was_killed(run, time.time() - record.update_timestamp.timestamp()):
             instance.report_run_failed(run, "The run's process was killed. The next run goes on where it stopped.")
         else:
             live.append(run)
     return live
+
+
+def _was_killed(run: dg.DagsterRun, seconds_unchanged: float) -> bool:
+    owner, _, process = run.tags.get(PROCESS_TAG, "").partition(" ")
+    if owner == run.run_id[:8]:  # a re-execution starts with the tags of the run before it
+        return process != _process_name(int(process.split()[0]))
+    return run.status != dg.DagsterRunStatus.QUEUED and seconds_unchanged > SECONDS_TO_START
 
 
 def _process_name(pid: int) -> str:

@@ -21,7 +21,7 @@ def publish(working: Working, target: Path, current: Mapping[str, bool]) -> None
     """Publish the rows of the stages that are current, and list the others as out of date."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.draft")
-    for leftover in (draft, _log_of(draft)):
+    for leftover in (draft, log_of(draft)):
         leftover.unlink(missing_ok=True)
     with working.connection() as db:
         # The old storage version is what lets DuckDB 1.x clients open the file.
@@ -95,12 +95,12 @@ def _swap(draft: Path, target: Path) -> None:
     # The mode stops most such clients, but not root's. Windows can't replace a read-only file.
     if os.name == "posix":
         draft.chmod(0o444)
-    _log_of(target).unlink(missing_ok=True)
+    log_of(target).unlink(missing_ok=True)
     try:
         draft.replace(target)
     except PermissionError as error:
         raise StudyError(f"{target} can't be replaced. Close any program that has it open, and run again.") from error
 
 
-def _log_of(database: Path) -> Path:
+def log_of(database: Path) -> Path:
     return database.with_name(f"{database.name}.wal")

@@ -19,7 +19,7 @@ from tellshow_assets.progress import log
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.checks import find_faults
 from tellshow_assets.warehouse.preview import markdown_table
-from tellshow_assets.warehouse.publish import publish, publish_files
+from tellshow_assets.warehouse.publish import log_of, publish, publish_files
 from tellshow_assets.warehouse.schema import Table
 from tellshow_assets.warehouse.working import Record, Rows, Working
 
@@ -68,21 +68,21 @@ class Run(ExitStack):
 
     def __init__(self, folder: Path, stages: Sequence[Stage], selected: Collection[str]) -> None:
         super().__init__()
-        self.enter_context(_one_run_at_a_time(folder))
         self.recheck = False  # whether to ask remote sources for changes
         self.resources: dict[str, Any] = {}  # of the step that is running
-        self._step = self.enter_context(ExitStack())
         self.stages = {stage.name: stage for stage in stages}
         self.selected = set(selected)
         self.finished: set[str] = set()
-        self.working = Working(folder / "working.duckdb")
-        self.cache = self.enter_context(closing(Cache(folder / "cache.sqlite")))
-        self.records = self.working.records()
-        for name in self.records.keys() - self.stages.keys():
-            self.working.forget(name)
-            del self.records[name]
-        # Taken once, so that a book dropped in during a long run doesn't outdate that run's results.
-        self._settings = {stage.name: digest(code_digest(), self.cache.name, stage.settings()) for stage in stages}
+        with ExitStack() as opened:  # gives the lock back if the study can't be opened
+            opened.enter_context(_one_run_at_a_time(folder))
+            self.cache = opened.enter_context(closing(Cache(folder / "cache.sqlite")))
+            self.working = Working(folder / "working.duckdb")
+            self.working.keep_only(self.stages)
+            self.records = self.working.records()
+            # Taken once, so that a book dropped in during a long run doesn't outdate that run's results.
+            self._settings = {stage.name: digest(code_digest(), self.cache.name, stage.settings()) for stage in stages}
+            self.enter_context(opened.pop_all())
+        self._step = self.enter_context(ExitStack())
 
     def for_this_step(self, name: str, make: Callable[[], AbstractContextManager[T]]) -> T:
         """Something that the stages of a step share, and that is closed when the step ends."""
@@ -96,23 +96,30 @@ class Run(ExitStack):
 
     def is_current(self, name: str) -> bool:
         """Whether the stage's stored rows follow from today's inputs and settings."""
-        return (
-            name in self.records
-            and all(self._is_usable(needed) for needed in self.stages[name].needs)
-            and self.records[name].inputs == self._inputs(name)
-        )
+        return all(map(self._is_usable, self._ancestors(name))) and self._matches(name)
+
+    def _ancestors(self, name: str) -> set[str]:
+        found = set(self.stages[name].needs)
+        for stage in reversed(self.stages.values()):
+            found.update(stage.needs if stage.name in found else ())
+        return found
 
     def _is_usable(self, name: str) -> bool:
-        return self.is_current(name) and self.records[name].passed
+        return self._matches(name) and self.records[name].passed
+
+    def _matches(self, name: str) -> bool:
+        recorded = all(each in self.records for each in (name, *self.stages[name].needs))
+        return recorded and self.records[name].inputs == self._inputs(name)
 
     def _inputs(self, name: str) -> str:
         return digest(self._settings[name], [self.records[needed].version for needed in self.stages[name].needs])
 
     def refresh(self, name: str) -> bool:
         """Bring a stage up to date, and say whether that took a build."""
-        for needed in self.stages[name].needs:
-            if not self._is_usable(needed):
-                raise StudyError(f"{name} needs {needed}, which is out of date or failed. Materialize both.")
+        ancestors = self._ancestors(name)
+        for needed in self.stages:
+            if needed in ancestors and not self._is_usable(needed):
+                raise StudyError(f"{name} needs {needed}, which is out of date or failed. Materialize all assets.")
         is_due = not (self._is_usable(name) and self.records[name].settled)
         if is_due:
             self._build(self.stages[name])
@@ -121,9 +128,12 @@ class Run(ExitStack):
         return is_due
 
     def _build(self, stage: Stage) -> None:
+        # A build changes the cache, so the old rows must not count as current again if it is cut short.
+        if before := self.records.pop(stage.name, None):
+            self.working.outdate(stage.name)
         built = stage.build(self)
         rows = {table: pd.DataFrame(built.rows.get(table), columns=table.names) for table in stage.tables}
-        version, before = _version(rows, built.files), self.records.get(stage.name)
+        version = _version(rows, built.files)
         if before and before.version == version:  # the same rows need no second check
             faults = {check_name(table): before.faults[check_name(table)] for table in rows}
         else:
@@ -147,24 +157,31 @@ class Run(ExitStack):
 
     def publish(self, target: Path) -> dict[str, bool]:
         """Publish what is current, unless the file already holds it. Says which stages those are."""
-        current = {name: self.is_current(name) for name in self.stages}
-        if not any(current.values()):
-            raise StudyError("Nothing is up to date, so the last results stay. Materialize all assets.")
-        for name in self.stages:
-            if current[name] and not self.records[name].passed:
-                raise StudyError(f"{name} failed a check, so the last results stay. Mend it and run again.")
+        current = self._publishable()
         files = {
             path: (f"files {name}", digest(self.records[name].version, path))
             for name in self.stages
             if current[name]
             for path in self.records[name].files
         }
-        outputs = [target, *(target.parent / path for path in files)]
+        outputs = [target, log_of(target), *(target.parent / path for path in files)]
         content = digest(code_digest(), {name: ok and self.records[name].version for name, ok in current.items()})
         if self.cache.get("published", "state") != digest(content, file_stamps(outputs)):
             publish(self.working, target, current)
             publish_files(target.parent, ((path, self.cache.get(*key)) for path, key in files.items()), self.cache)
             self.cache.put("published", "state", digest(content, file_stamps(outputs)))
+        return current
+
+    def _publishable(self) -> dict[str, bool]:
+        current = {name: self.is_current(name) and self.records[name].passed for name in self.stages}
+        chosen = self.selected.intersection(self.stages)
+        for name in self.stages:
+            if name in (chosen or self.stages) and self.is_current(name) and not current[name]:
+                raise StudyError(f"{name} failed a check, so the last results stay. Mend it and run again.")
+            if name in chosen and not current[name]:
+                raise StudyError(f"{name} was not brought up to date, so the last results stay.")
+        if not any(current[name] and stage.tables[0].published for name, stage in self.stages.items()):
+            raise StudyError("No table is up to date, so the last results stay. Materialize all assets.")
         return current
 
 

@@ -4,7 +4,7 @@ Every row carries the name of the stage that wrote it, so that a stage replaces 
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from tellshow_assets.warehouse.tables import TABLES
 
 FORMAT = 1
 Rows = Mapping[Table, pd.DataFrame]
+_FILE_ERRORS = (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException, duckdb.ConnectionException)
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,14 @@ class Working:
     def connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
         with FileLock(self.path.with_suffix(".lock")):
             try:
-                db = duckdb.connect(self.path, config={"autoinstall_known_extensions": False})
-            except duckdb.Error as error:
+                with duckdb.connect(self.path, config={"autoinstall_known_extensions": False}) as db:
+                    db.execute("SET enable_progress_bar = false")
+                    yield db
+            except _FILE_ERRORS as error:
                 raise StudyError(
-                    f"{self.path} can't be opened ({error}). Close any program that has it open. If it is "
-                    "damaged, delete it: the next run rebuilds it and retells nothing."
+                    f"{str(error).rstrip('.')}. Check the disk's space, and close any program that has {self.path} "
+                    "open. If that file is damaged, delete it: the next run rebuilds it and retells nothing."
                 ) from error
-            with db:
-                db.execute("SET enable_progress_bar = false")
-                yield db
 
     @contextmanager
     def transaction(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -100,17 +100,20 @@ class Working:
     def store(self, stage: str, rows: Rows, record: Record) -> None:
         """Replace a stage's rows and its record, all or nothing."""
         with self.transaction() as db:
-            self._delete(db, stage)
+            for name in ["stages", *(table.name for table in TABLES)]:
+                db.execute(f"DELETE FROM {name} WHERE stage = ?", [stage])
             for table, frame in rows.items():
                 if len(frame):
                     db.register("frame", frame)
                     db.execute(f"INSERT INTO {table.name} SELECT ?, {table.column_list} FROM frame", [stage])
             db.execute("INSERT INTO stages VALUES (?, ?)", [stage, json.dumps(asdict(record))])
 
-    def forget(self, stage: str) -> None:
+    def outdate(self, stage: str) -> None:
         with self.transaction() as db:
-            self._delete(db, stage)
+            db.execute("DELETE FROM stages WHERE stage = ?", [stage])
 
-    def _delete(self, db: duckdb.DuckDBPyConnection, stage: str) -> None:
-        for name in ["stages", *(table.name for table in TABLES)]:
-            db.execute(f"DELETE FROM {name} WHERE stage = ?", [stage])
+    def keep_only(self, stages: Collection[str]) -> None:
+        """Remove all that other stages left, with or without a record."""
+        with self.transaction() as db:
+            for name in ["stages", *(table.name for table in TABLES)]:
+                db.execute(f"DELETE FROM {name} WHERE NOT list_contains(?, stage)", [list(stages)])

@@ -23,10 +23,10 @@ def test_each_book_is_a_document(tmp_path):
         "Emma,Austen,1815,en,II,\n"
         ",,,,,Whose?\n",
     )
-    chapters = [Chapter("I", ["One line.", "Two."]), Chapter("II", ["Three."])]
+    chapters = [Chapter("I", ["One line.", "Two."], True), Chapter("II", ["Three."], True)]
     assert table.documents == {
         "Emma": Document(chapters, "Emma", "Austen", 1815, "en", "Emma"),
-        "Effi": Document([Chapter(None, ["Eins."])], "Effi", "Fontane", None, "de", "Effi"),
+        "Effi": Document([Chapter(None, ["Eins."], True)], "Effi", "Fontane", None, "de", "Effi"),
     }
     assert [(problem.line, problem.reason.split(".")[0]) for problem in table.problems] == [
         (7, "This row has no passage"),

@@ -42,11 +42,10 @@ def read_book(path: Path, *, encoding: str | None = None) -> Document:
     reader = import_module(f"{__name__}.{_READERS[suffix]}")
     raw = load(path)
     try:
-        draft = reader.read(raw, encoding)
+        return assemble(reader.read(raw, encoding))
     except UnreadableError:
         raise
     except Exception as error:  # zip, XML, Word and PDF libraries each fail on damage in many ways
         raise UnreadableError(
             f"The file is damaged, or is not a {suffix} file ({error}). Download or save it again."
         ) from error
-    return assemble(draft)

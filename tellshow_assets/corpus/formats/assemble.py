@@ -24,7 +24,7 @@ def assemble(draft: Draft) -> Document:
         title=draft.title or None,
         author=draft.author or None,
         year=draft.year,
-        language=language_code(re.split("[,;]| and ", draft.language or "")[0]),
+        language=language_code(re.split("[,;]| and ", draft.language)[0]) if draft.language else None,
         identifier=draft.identifier,
         left_out=draft.left_out,
     )

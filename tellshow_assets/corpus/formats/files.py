@@ -1,5 +1,7 @@
 """From a path to bytes and from bytes to text, within the size limits."""
 
+import codecs
+from contextlib import suppress
 from pathlib import Path
 
 from tellshow_assets.errors import UnreadableError
@@ -55,6 +57,12 @@ def _detect(raw: bytes) -> str | None:
 
 
 def _decode_as(raw: bytes, encoding: str) -> str:
+    """A study's code page is for its old files: those in Unicode, which shows, are read as such."""
+    with suppress(UnicodeError):
+        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return raw.decode("utf-16")
+        if not raw.isascii():
+            return raw.decode("utf-8")
     try:
         return raw.decode(encoding)
     except (UnicodeError, LookupError) as error:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tellshow_assets.corpus.document import word_count
 from tellshow_assets.corpus.formats.blocks import Block
 from tellshow_assets.corpus.formats.headings import is_labelled, is_numbered, label_of
 
@@ -39,7 +40,7 @@ class Section:
 
     @cached_property
     def words(self) -> int:
-        return sum(paragraph.count(" ") + 1 for paragraph in self.paragraphs)
+        return sum(map(word_count, self.paragraphs))
 
 
 def group(blocks: list[Block]) -> list[Section]:

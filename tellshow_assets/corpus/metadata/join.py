@@ -56,10 +56,6 @@ def join_metadata(sheets: Sequence[Sheet], documents: Mapping[str, Document]) ->
         for file, entry in _entries(sheet, index, spellings, problems):
             entries[file].append(entry)
     books = {file: _describe(file, documents[file], entries[file], problems) for file in sorted(documents)}
-    if sheets:
-        tables = " or ".join(sheet.name for sheet in sheets)
-        reason = f"No row of {tables} names this book. It is used with what its file says of itself."
-        problems += [Problem(file, None, reason) for file, book in books.items() if not book.listed]
     return Joined(books, list(dict.fromkeys(problems)))
 
 

@@ -52,7 +52,7 @@ def test_an_empty_file(read, suffix):
 @pytest.mark.parametrize("encoding", ["ascii", "no-such-encoding"])
 def test_a_wrong_encoding(read, encoding):
     with pytest.raises(UnreadableError, match="correct `encoding`"):
-        read(TEXT, encoding=encoding)
+        read(f"{TEXT} Café.".encode("cp1252", "ignore"), encoding=encoding)
 
 
 def test_a_missing_file(tmp_path):

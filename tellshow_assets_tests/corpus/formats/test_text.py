@@ -32,7 +32,8 @@ def test_every_way_of_saving_gives_the_same_story(read, way):
 
 def test_another_code_page_is_a_setting(read):
     text = "Мельница стояла всю зиму, и мельник молчал."
-    assert paragraphs(read(text.encode("cp1251"), encoding="cp1251")) == [text]
+    for saved_as in ("cp1251", "utf-8", "utf-8-sig", "utf-16"):  # one library may hold them all
+        assert paragraphs(read(text.encode(saved_as), encoding="cp1251")) == [text]
 
 
 def test_letters_beyond_ascii_stay_whole(read):

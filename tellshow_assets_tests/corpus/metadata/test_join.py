@@ -59,13 +59,13 @@ def test_ids_reach_every_format(join, table):
 def test_a_row_number_is_no_gutenberg_number(join):
     joined = join({"alice.txt": Document([], identifier="11")}, "id,file,year\n11,gone.txt,1900\n")
     assert joined.books["alice.txt"].year is None
-    assert places(joined) == [("table0.csv", 2), ("alice.txt", None)]
+    assert places(joined) == [("table0.csv", 2)]
 
 
 def test_namesakes_need_their_folder(join):
     joined = join({"a/x.txt": BLANK, "b/x.txt": BLANK}, "file,year\nx.txt,1800\nb/x,1850\nc/x.txt,1900\n")
     assert [book.year for book in joined.books.values()] == [None, 1850]
-    assert places(joined) == [("table0.csv", 2), ("table0.csv", 4), ("a/x.txt", None)]
+    assert places(joined) == [("table0.csv", 2), ("table0.csv", 4)]
 
 
 def test_eltec(join):

@@ -1,0 +1,44 @@
+"""`tellshow sql`, and the queries of docs/sql.md."""
+
+import io
+import json
+import re
+
+import pytest
+
+from tellshow_assets.cli import main
+from tellshow_assets.commands.terminal import table
+from tellshow_assets.folders import PACKAGE
+from tellshow_assets_tests.studies import query
+
+COOKBOOK = re.findall(r"```sql\n(.*?)```", (PACKAGE.parent / "docs" / "sql.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("recipe", COOKBOOK, ids=range(len(COOKBOOK)))
+def test_the_cookbook(finished_study, recipe):
+    rows = query(finished_study, recipe)
+    assert rows or "rejected" in recipe or "book_metadata" in recipe
+
+
+def test_a_query_needs_no_study_before_it(finished_study, monkeypatch, capsys):
+    monkeypatch.setenv("TELLSHOW_STUDY", str(finished_study))
+    assert main(["sql", "SELECT count(*) AS n FROM books", "--format", "json"]) == 0
+    assert json.loads(capsys.readouterr().out) == [{"n": 3}]
+    monkeypatch.setattr("sys.stdin", io.StringIO("SELECT '=1+1' AS cell;"))
+    assert main(["sql", "--format", "csv"]) == 0
+    assert capsys.readouterr().out == "cell\n'=1+1\n"
+
+
+@pytest.mark.parametrize(("sql", "message"), [("FROM bokks", "books"), ("DELETE FROM books", "read-only")])
+def test_a_wrong_query(finished_study, capsys, sql, message):
+    assert main(["sql", str(finished_study), sql]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_no_results_yet(tmp_path, capsys):
+    assert main(["sql", str(tmp_path), "FROM books"]) == 1
+    assert "tellshow run" in capsys.readouterr().err
+
+
+def test_text_cannot_command_the_terminal():
+    assert "\x1b" not in table(["\x1b[2J"], [["\x1b[2J"]])

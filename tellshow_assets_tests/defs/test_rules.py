@@ -1,0 +1,191 @@
+"""Through the command: nothing is computed twice, left stale, dropped in silence or blocked by a reader."""
+
+import shutil
+import signal
+import subprocess
+import threading
+
+import dagster as dg
+import duckdb
+import pytest
+
+from tellshow_assets.defs.build import JOB, build_defs
+from tellshow_assets.defs.home import dagster_home
+from tellshow_assets.folders import RESULTS
+from tellshow_assets.results import connect
+from tellshow_assets.study import load_study
+from tellshow_assets_tests.corpus.gutenberg.loopback import LoopbackMirror
+from tellshow_assets_tests.fake_server import completion, retell
+from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run, snapshot, started, wait_until
+
+NO_MODEL = '[topics]\nmethods = ["lda"]\n'
+
+
+def materialize(folder, *assets):
+    """As the UI does it: a step that fails doesn't stop the others."""
+    job = build_defs(load_study(folder)).resolve_job_def(JOB)
+    return job.execute_in_process(asset_selection=[dg.AssetKey(name) for name in assets], raise_on_error=False)
+
+
+def passage_ids(folder):
+    return {passage_id for (passage_id,) in query(folder, "SELECT passage_id FROM passages")}
+
+
+def current(folder):
+    return {asset for (asset,) in query(folder, "SELECT asset FROM freshness WHERE status = 'current'")}
+
+
+def history(folder):
+    return query(folder, "SELECT change, file FROM changes ORDER BY refreshed_at, change, file")
+
+
+def test_a_second_run_or_a_new_k_asks_nothing(study_copy, study_server):
+    before = snapshot(study_copy)
+    assert run(study_copy) == 0
+    assert snapshot(study_copy) == before
+    edit(study_copy / "study.toml", "k = [3]", "k = [4]")
+    assert run(study_copy) == 0
+    assert query(study_copy, "SELECT DISTINCT k FROM topic_models") == [(4,)]
+    assert study_server.requests == []
+
+
+def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_server, tmp_path, capsys):
+    renamed, edited, removed = (study_copy / "books" / story.name for story in STORIES[:3])
+    old_ids, old_history = passage_ids(study_copy), history(study_copy)
+    renamed.rename(renamed.with_name("zz renamed.txt"))
+    edited.write_text(edited.read_text(encoding="utf-8") + "\nNobody spoke of it afterwards.\n", encoding="utf-8")
+    removed.unlink()
+    shutil.copy(STORIES[3], study_copy / "books")
+    (study_copy / "books" / "empty.txt").touch()
+    with connect(study_copy) as reader:
+        assert run(study_copy) == 0
+        assert {passage_id for (passage_id,) in reader.sql("SELECT passage_id FROM passages").fetchall()} == old_ids
+    assert "empty.txt: The file is empty" in capsys.readouterr().out
+    assert len(study_server.requests) == len(passage_ids(study_copy) - old_ids)
+    assert len(study_server.requests) == 1 + len(
+        query(study_copy, f"FROM passages WHERE book_id = '{STORIES[3].stem}'")
+    )
+    assert history(study_copy) == [
+        *old_history,
+        ("added", STORIES[3].name),
+        ("added", "zz renamed.txt"),
+        ("changed", edited.name),
+        ("removed", renamed.name),
+        ("removed", removed.name),
+    ]
+    afresh = shutil.copytree(study_copy, tmp_path / "afresh", ignore=shutil.ignore_patterns(".tellshow", "results"))
+    assert run(afresh) == 0
+    assert snapshot(study_copy) == snapshot(afresh)
+
+
+def test_stopped_runs_go_on_and_two_runs_take_turns(finished_study, study_server, tmp_path):
+    folder = make_study(tmp_path, study_server, lm="concurrency = 2")
+    answers = threading.Semaphore(0)
+
+    def on_permission(request):
+        answers.acquire()
+        return retell(request)
+
+    study_server.reply = on_permission
+    for stop in (signal.SIGKILL, signal.SIGINT):
+        with started("run", folder, stderr=subprocess.PIPE) as process:
+            asked = len(study_server.requests)
+            answers.release(4)
+            wait_until(lambda asked=asked: len(study_server.requests) >= asked + 6)
+            process.send_signal(stop)
+            said = process.communicate(timeout=120)[1]
+        answers.release(2)  # the two that were in flight
+    assert process.returncode != 0
+    assert "Stopped" in said
+    assert "Traceback" not in said
+    assert not (folder / RESULTS).exists()
+
+    asked = len(study_server.requests)
+    with started("run", folder) as first:
+        wait_until(lambda: len(study_server.requests) > asked)
+        with started("run", folder, stderr=subprocess.PIPE) as second:
+            assert "Waiting for another run" in second.stderr.readline()
+            answers.release(1000)
+            assert (first.wait(), second.wait()) == (0, 0)
+    assert snapshot(folder) == snapshot(finished_study)
+    assert len(study_server.requests) < len(passage_ids(folder)) + 12  # or no answer was kept
+    with dg.DagsterInstance.from_config(str(dagster_home(load_study(folder)))) as instance:
+        assert [each.is_finished for each in instance.get_runs()] == [True] * 4
+
+
+def test_what_fails_a_check_is_never_published(study_copy, study_server, capsys):
+    before = (study_copy / RESULTS).read_bytes()
+    study_server.reply = lambda request: completion("I'm sorry, but I can't help with that request.")
+    edit(study_copy / "study.toml", 'model = "fake"', 'model = "prim"')
+    assert run(study_copy) == 1
+    assert "failed a check" in capsys.readouterr().err
+    assert not materialize(study_copy, "published").success
+    assert not materialize(study_copy, "retellings_fake_summarize", "published").success
+    assert (study_copy / RESULTS).read_bytes() == before
+
+
+def test_partial_runs_publish_what_is_current(study_copy, study_server):
+    shutil.copy(STORIES[3], study_copy / "books")
+    assert materialize(study_copy, "books").success
+    assert current(study_copy) == {"books"}
+    assert query(study_copy, "SELECT count(*) FROM books") == [(4,)]
+    assert not materialize(study_copy, "sampled_passages").success
+    assert run(study_copy, "--until", "passages") == 0
+    assert current(study_copy) == {"books", "changes", "passages", "sampled_passages"}
+    assert query(study_copy, "FROM retellings") == query(study_copy, "FROM themes") == study_server.requests == []
+
+
+def test_a_damaged_working_database_loses_nothing(study_copy, study_server, capsys):
+    before = snapshot(study_copy), query(study_copy, "FROM changes")
+    working = study_copy / ".tellshow" / "working.duckdb"
+    working.write_bytes(working.read_bytes()[:20_000])
+    assert run(study_copy) == 1
+    assert "delete it" in capsys.readouterr().err
+    working.unlink()
+    assert run(study_copy) == 0
+    assert (snapshot(study_copy), query(study_copy, "FROM changes")) == before
+    assert study_server.requests == []
+
+
+def test_a_bare_folder_is_a_study(tmp_path):
+    shutil.copy(STORIES[0], tmp_path / "results.txt")
+    (tmp_path / "metadata.csv").write_text("file,year\nresults,1901\n")
+    for _ in range(2):  # the second finds results/ among the books
+        assert run(tmp_path, "--until", "passages") == 0
+    assert query(tmp_path, "SELECT book_id, year FROM books") == [("results", 1901)]
+    assert query(tmp_path, "FROM rejected") == []
+
+
+def test_a_missing_folder_or_mirror_never_empties_the_results(tmp_path, capsys):
+    with LoopbackMirror() as mirror:
+        mirror.add(7, STORIES[5].read_text(encoding="utf-8"))
+        make_study(tmp_path, books=1, settings=f'{NO_MODEL}[corpus]\ngutenberg = 7\nmirror = "{mirror.url}"')
+        assert run(tmp_path, "--until", "passages") == 0
+        before = passage_ids(tmp_path)
+        mirror.fault = 503
+        assert run(tmp_path, "--until", "passages", "--recheck") == 0
+        assert "cached copy of pg7.txt is used" in capsys.readouterr().err
+        (tmp_path / "books").rename(tmp_path / "elsewhere")
+        assert run(tmp_path, "--until", "passages") == 1
+        assert "has gone missing" in capsys.readouterr().err
+        assert not materialize(tmp_path, "published").success
+    assert passage_ids(tmp_path) == before
+    assert query(tmp_path, "SELECT count(*) FROM books") == [(2,)]
+
+
+@pytest.mark.parametrize(("books", "message"), [(0, "no book that can be read"), (1, "too small to model")])
+def test_too_little_input_stops_before_the_model(tmp_path, study_server, capsys, books, message):
+    assert run(make_study(tmp_path, study_server, books=books, settings="[corpus]\npassage_words = 1000")) == 1
+    assert message in capsys.readouterr().err
+    assert study_server.requests == []
+
+
+def test_everything_published_has_a_comment(finished_study):
+    with duckdb.connect(finished_study / RESULTS, read_only=True) as db:
+        for kind in ("tables", "views", "columns"):
+            comments = db.sql(f"SELECT comment FROM duckdb_{kind}() WHERE NOT internal").fetchall()
+            assert comments
+            assert all(comment for (comment,) in comments)
+        assert db.sql("SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal").fetchall() == [
+            ("v1.0.0+",)
+        ]

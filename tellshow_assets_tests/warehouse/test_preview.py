@@ -1,0 +1,10 @@
+import pandas as pd
+from markdown_it import MarkdownIt
+
+from tellshow_assets.warehouse.preview import markdown_table
+
+
+def test_text_stays_text():
+    rows = pd.DataFrame({"text": ["![x](http://127.0.0.1/x) | <script>\n# *a*"], "weight": [None]})
+    page = MarkdownIt().enable("table").render(markdown_table(rows))
+    assert "<td>![x](http://127.0.0.1/x) | &lt;script&gt; # *a*</td>\n<td></td>" in page
