@@ -28,9 +28,10 @@ class Study:
 
     @property
     def named_files(self) -> list[Path]:
-        """The tables that study.toml names, which are no books even if they lie among them."""
+        """The files that study.toml names, which are no books even if they lie among them."""
         imported = [lm.file for lm in self.settings.lm.values() if lm.backend == "import" and lm.file]
-        return [self.folder / name for name in [*imported, *(self.settings.corpus.metadata or [])]]
+        features = [name for concept in self.settings.concept for name in concept.files]
+        return [self.folder / name for name in [*imported, *features, *(self.settings.corpus.metadata or [])]]
 
 
 def load_study(named: str | Path | None = None) -> Study:

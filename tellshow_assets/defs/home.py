@@ -8,6 +8,8 @@ _SETTINGS = """\
 # tellshow writes this file anew at every start.
 telemetry:
   enabled: false
+nux:
+  enabled: false # the dialog that asks for an email address
 concurrency:
   runs:
     max_concurrent_runs: 1

@@ -25,8 +25,9 @@ def run_resource(study: Study, stages: Sequence[Stage]) -> dg.ResourceDefinition
         run_id = context.run.run_id
         context.instance.add_run_tags(run_id, {PROCESS_TAG: f"{run_id[:8]} {_process_name(os.getpid())}"})
         live_runs(context.instance)
-        chosen = context.run.asset_selection
-        names = [*(stage.name for stage in stages), PUBLISHED] if chosen is None else [key.path[0] for key in chosen]
+        names = [key.path[0] for key in context.run.asset_selection or ()]
+        if not (names or context.run.asset_check_selection):  # a run of everything has no selection
+            names = [*(stage.name for stage in stages), PUBLISHED]
         with Run(study.private, stages, names) as run:
             run.recheck = RECHECK_TAG in context.run.tags
             yield run

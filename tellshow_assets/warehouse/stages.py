@@ -155,20 +155,19 @@ class Run(ExitStack):
         self.cache.keep_only(f"files {stage.name}", (digest(version, path) for path in built.files))
         self.records[stage.name] = record
 
+    def file(self, stage: str, path: str) -> bytes:
+        """What a stage put in `Built.files`."""
+        return self.cache.get(f"files {stage}", digest(self.records[stage].version, path))
+
     def publish(self, target: Path) -> dict[str, bool]:
         """Publish what is current, unless the file already holds it. Says which stages those are."""
         current = self._publishable()
-        files = {
-            path: (f"files {name}", digest(self.records[name].version, path))
-            for name in self.stages
-            if current[name]
-            for path in self.records[name].files
-        }
+        files = {path: name for name in self.stages if current[name] for path in self.records[name].files}
         outputs = [target, log_of(target), *(target.parent / path for path in files)]
         content = digest(code_digest(), {name: ok and self.records[name].version for name, ok in current.items()})
         if self.cache.get("published", "state") != digest(content, file_stamps(outputs)):
             publish(self.working, target, current)
-            publish_files(target.parent, ((path, self.cache.get(*key)) for path, key in files.items()), self.cache)
+            publish_files(target.parent, ((path, self.file(name, path)) for path, name in files.items()), self.cache)
             self.cache.put("published", "state", digest(content, file_stamps(outputs)))
         return current
 
