@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
@@ -36,15 +37,16 @@ def ui(study: str | None, port: int) -> None:
     # Dagster imports from its working folder and reads a .env there, so it gets one of its own.
     with tempfile.TemporaryDirectory() as folder, dg.DagsterInstance.from_config(home) as instance:
         Path(folder, "workspace.yaml").write_text(_WORKSPACE)
+        # A shell's `&` has Ctrl-C ignored, and a Dagster that inherits that can't be stopped.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
         with subprocess.Popen(command, env=environment, cwd=folder) as dagster:
-            signal.signal(signal.SIGTERM, lambda *_: dagster.terminate())
-            signal.signal(signal.SIGINT, lambda *_: dagster.terminate())
             try:
-                _attend(dagster, _Reloader(loaded, shown, address), instance)
+                with suppress(KeyboardInterrupt):
+                    _attend(dagster, _Reloader(loaded, shown, address), instance)
+                    raise StudyError("Dagster stopped, with the error above.")
             finally:
                 dagster.terminate()
-    if dagster.returncode > 0:
-        raise StudyError("Dagster stopped, with the error above.")
 
 
 def _require_free(port: int) -> None:

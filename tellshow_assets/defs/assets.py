@@ -12,7 +12,8 @@ import dagster as dg
 from tellshow_assets.errors import StudyError
 from tellshow_assets.progress import duration, log
 from tellshow_assets.study import Study
-from tellshow_assets.warehouse.stages import Run, Stage, Step, check_name
+from tellshow_assets.warehouse.schema import Table
+from tellshow_assets.warehouse.stages import Run, Stage, Step, ancestors, check_name
 
 PUBLISHED = "published"
 
@@ -54,7 +55,7 @@ def _step(study: Study, step: Step, members: list[Stage], stages: Sequence[Stage
 
 def _spec(stage: Stage, stages: Sequence[Stage]) -> dg.AssetSpec:
     # An edge that a longer path implies would only clutter the graph.
-    implied = {needed for other in stages if other.name in stage.needs for needed in other.needs}
+    implied = ancestors(stage.needs, stages)
     columns = [dg.TableColumn(column.name, column.type, column.comment) for column in stage.tables[0].columns]
     return dg.AssetSpec(
         stage.name,
@@ -71,14 +72,17 @@ def _spec(stage: Stage, stages: Sequence[Stage]) -> dg.AssetSpec:
 
 
 def _checks(stage: Stage) -> dict[str, str]:
-    return (
-        stage.checks
-        | stage.warnings
-        | {
-            check_name(table): f"Great Expectations finds that the rows of {table.name} keep to its declaration."
-            for table in stage.tables
-        }
-    )
+    return stage.checks | stage.warnings | {check_name(table): _expectations(table) for table in stage.tables}
+
+
+def _expectations(table: Table) -> str:
+    expected = {
+        "no repeats of": list(table.key),
+        "a value in": [column.name for column in table.columns if not column.optional],
+        "only allowed values in": [column.name for column in table.columns if column.values or column.low is not None],
+    }
+    parts = (f"{what} `{', '.join(names)}`" for what, names in expected.items() if names)
+    return f"A Great Expectations suite for `{table.name}`: {'; '.join(parts)}."
 
 
 def _materialize(
@@ -92,9 +96,7 @@ def _materialize(
     was_built = run.refresh(stage.name)
     record = run.records[stage.name]
     if was_built:
-        log.info(
-            f"{stage.name}: {record.counts[stage.tables[0].name]:,} rows in {duration(time.monotonic() - started)}"
-        )
+        log.info(f"Made {stage.name} ({duration(time.monotonic() - started)})")
     for note in record.notes:
         log.warning(note)
     if key in context.selected_asset_keys:

@@ -10,6 +10,8 @@ telemetry:
   enabled: false
 nux:
   enabled: false # the dialog that asks for an email address
+python_logs:
+  python_log_level: INFO # in the terminal; the UI has every event
 concurrency:
   runs:
     max_concurrent_runs: 1

@@ -4,7 +4,7 @@ Dagster marks staleness but skips nothing, so each asset is a Stage that this mo
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Reversible, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,6 +63,17 @@ def check_name(table: Table) -> str:
     return f"valid_{table.name}"
 
 
+def ancestors(names: Collection[str], stages: Reversible[Stage]) -> list[str]:
+    """All that these stages need, directly or not, in the graph's order."""
+    found, needed = [], set[str]()
+    for stage in reversed(stages):
+        if stage.name in needed:
+            found.append(stage.name)
+        if stage.name in needed or stage.name in names:
+            needed.update(stage.needs)
+    return found[::-1]
+
+
 class Run(ExitStack):
     """One run over a study's stages, which come in the order that they need each other."""
 
@@ -96,13 +107,7 @@ class Run(ExitStack):
 
     def is_current(self, name: str) -> bool:
         """Whether the stage's stored rows follow from today's inputs and settings."""
-        return all(map(self._is_usable, self._ancestors(name))) and self._matches(name)
-
-    def _ancestors(self, name: str) -> set[str]:
-        found = set(self.stages[name].needs)
-        for stage in reversed(self.stages.values()):
-            found.update(stage.needs if stage.name in found else ())
-        return found
+        return all(map(self._is_usable, ancestors([name], self.stages.values()))) and self._matches(name)
 
     def _is_usable(self, name: str) -> bool:
         return self._matches(name) and self.records[name].passed
@@ -116,9 +121,8 @@ class Run(ExitStack):
 
     def refresh(self, name: str) -> bool:
         """Bring a stage up to date, and say whether that took a build."""
-        ancestors = self._ancestors(name)
-        for needed in self.stages:
-            if needed in ancestors and not self._is_usable(needed):
+        for needed in ancestors([name], self.stages.values()):
+            if not self._is_usable(needed):
                 raise StudyError(f"{name} needs {needed}, which is out of date or failed. Materialize all assets.")
         is_due = not (self._is_usable(name) and self.records[name].settled)
         if is_due:

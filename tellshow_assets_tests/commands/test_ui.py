@@ -3,7 +3,6 @@
 import shutil
 import socket
 import subprocess
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -14,6 +13,7 @@ from tellshow_assets.results import connect
 from tellshow_assets_tests.studies import STORIES, edit, query, started, wait_until
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 MILLISECONDS = 240_000  # only to end a test that would hang
 
 
@@ -21,10 +21,9 @@ MILLISECONDS = 240_000  # only to end a test that would hang
 def page():
     """A page that can reach only this machine."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*QUIET, OFFLINE])
         page = browser.new_page(viewport={"width": 1600, "height": 1000})
         page.set_default_timeout(MILLISECONDS)
-        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
         yield page
         browser.close()
 
