@@ -19,7 +19,7 @@ from tellshow_assets.study import Study
 from tellshow_assets.topics.topicgpt.asking import ask
 from tellshow_assets.topics.topicgpt.method import Labeller
 from tellshow_assets.warehouse.stages import Built, Run, Stage, Step
-from tellshow_assets.warehouse.tables.scores import TOPICGPT_ANSWERS, TOPICGPT_POOL
+from tellshow_assets.warehouse.tables.topicgpt import TOPICGPT_ANSWERS, TOPICGPT_POOL
 
 CHECK = "few_server_errors"
 
@@ -51,7 +51,7 @@ def _build(study: Study, name: str, lm_name: str, lm: LanguageModel, order: int,
     passages = load_passages(run)
     with Reteller(lm, study.folder, run.cache, run.resources.get("gpu", [])) as reteller:
         labeller = Labeller(study.settings.topicgpt, partial(ask, reteller, run.cache, study.settings.retell.language))
-        labeller.grow_pool(passages[[lm.reads(language) for language in passages["language"]]])
+        labeller.grow_pool(passages[passages["language"].map(lm.reads) & passages.get("fitted", True)])
         fit = labeller.assign(passages)
     described: dict[str, object] = {"method": "topicgpt", "lm": lm_name, "weights": "rank"}
     built = model_rows(run, name, described, order, {(len(fit.words), 1): fit}) if fit else Built({})

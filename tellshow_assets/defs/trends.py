@@ -14,7 +14,7 @@ from tellshow_assets.trends.groups import load_group
 from tellshow_assets.trends.settings import Question
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import REJECTED
-from tellshow_assets.warehouse.tables.scores import (
+from tellshow_assets.warehouse.tables.trends import (
     GROUP_SHARES,
     PLACE_SHARES,
     QUESTION_ANSWERS,

@@ -1,5 +1,7 @@
 """Putting TopicGPT-lite's prompts to any engine, through the store of answers that retellings use."""
 
+from dataclasses import asdict
+
 import pandas as pd
 
 from tellshow_assets.corpus.language import language_name
@@ -25,21 +27,21 @@ def ask(
         reteller.request(prompt, text) if reteller.lm.reads(own) else None
         for text, own in passages[["text", "language"]].to_numpy()
     ]
-    answers = {key: Answer(key, "error", note=cache.get(_GIVEN_UP, key)) for key in cache.keys(_GIVEN_UP)}
-    new = reteller.answer([each for each in requests if each and each.key not in answers], _PROGRESS[step])
+    answers = {key: Answer(**cache.get(_GIVEN_UP, key)) for key in cache.keys(_GIVEN_UP)}
+    new = [request for request in requests if request and request.key not in answers]
+    answers |= reteller.answer(new, _PROGRESS[step])
     if step == "suggest":
-        _give_up_on_errors(list(new.values()), cache)
-    answers |= new
+        _give_up([answers[request.key] for request in new if not reteller.stored(request)], len(new), cache)
     return [answers[request.key] if request else None for request in requests]
 
 
-def _give_up_on_errors(answers: list[Answer], cache: Cache) -> None:
+def _give_up(failed: list[Answer], asked: int, cache: Cache) -> None:
     """A suggestion that came at a later run would change the pool, and every passage would be paid for again."""
-    errors = [answer for answer in answers if answer.finish_reason == "error"]
-    if len(errors) > max(1, len(answers) / 8):
+    errors = [answer for answer in failed if answer.finish_reason == "error"]
+    if len(errors) > max(1, asked / 8):
         raise StudyError(
-            f"The server failed {len(errors)} of {len(answers)} passages while the pool of topics grew "
+            f"The server failed {len(errors)} of {asked} passages while the pool of topics grew "
             f"({errors[0].note}). The next run goes on from here."
         )
-    for answer in errors:
-        cache.put(_GIVEN_UP, answer.key, answer.note)
+    for answer in failed:
+        cache.put(_GIVEN_UP, answer.key, asdict(answer))

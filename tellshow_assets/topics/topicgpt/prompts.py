@@ -12,13 +12,13 @@ _SUGGEST = (
 SUGGEST_ONE = Prompt(
     template=f"{_SUGGEST}What is the main theme of this passage? Use a topic from the list if one fits, or else "
     "name a new one. Write only that one topic.",
-    start="Topic:",
+    start="In one word, the main theme is",
     max_tokens=10,
 )
 SUGGEST_SEVERAL = Prompt(
     template=f"{_SUGGEST}What are the themes of this passage? Use topics from the list where they fit, or else name "
     "new ones. Write only the topics, one a line.",
-    start="1.",
+    start="In one word each, the main themes are",
     max_tokens=24,
 )
 ASSIGN = Prompt(

@@ -42,6 +42,7 @@ def test_any_text_gives_only_distinct_labels_that_are_safe_in_a_prompt(text, cut
         ("Themes: love, loss, and grief.", ["love", "loss", "grief"]),
         ("Love & Loss\nlove and loss\nThe Sea\nsea", ["Love & Loss", "The Sea"]),
         ("This is a story about a man, a boat and a whale.", []),
+        ("1. Mrs. Thorpe's gowns\n2. War. It is a battle.", ["War"]),
         ("None", []),
         ("No relevant topics.", []),
         ("I'm sorry, but I can't.", []),
