@@ -14,6 +14,7 @@ PHRASE = 12  # letters that seldom recur by chance
 LIKELY = 0.3  # the share of its phrases that a book must have for a quote to be worth a search
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 _LOW = np.uint64(0xFFFFFFFF)
+_PLACES = np.array([0, _LOW], np.uint64)  # the least and the greatest
 
 
 class Run(NamedTuple):
@@ -79,8 +80,8 @@ class Index:
     def runs(self, quote: Letters) -> np.ndarray:
         """The rows of `Run` that a quote shares with the book, longest first."""
         anchors = quote.anchors(1)
-        first = self._entries.searchsorted(anchors)
-        counts = np.minimum(self._entries.searchsorted(anchors | _LOW) - first, MOST_HITS)
+        first, after = self._entries.searchsorted(anchors[:, None] | _PLACES).T
+        counts = np.minimum(after - first, MOST_HITS)
         in_quote = np.repeat(np.arange(len(anchors)), counts)
         if not len(in_quote):
             return np.empty((0, 3), int)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from tellshow_assets.corpus.document import Chapter
-from tellshow_assets.corpus.passages import CUTS
+from tellshow_assets.corpus.passages import CUTS, word_count
 
 BREAK = "\n\n"
 
@@ -16,34 +16,32 @@ class BookText:
     """A book as one string, in which quotes and passages are spans."""
 
     def __init__(self, chapters: Sequence[Chapter]) -> None:
-        texts = [BREAK.join(chapter.paragraphs) for chapter in chapters]
-        self.text = BREAK.join(texts)
+        paragraphs = [paragraph for chapter in chapters for paragraph in chapter.paragraphs]
+        self.text = BREAK.join(paragraphs)
         self._titles = [chapter.title for chapter in chapters]
-        self._starts = list(accumulate((len(text) + len(BREAK) for text in texts), initial=0))
-        self._words_before = list(accumulate((self._gaps(text) + bool(text) for text in texts), initial=0))
+        # Each chapter's first paragraph; and the characters and the words before each paragraph.
+        self._firsts = list(accumulate((len(chapter.paragraphs) for chapter in chapters), initial=0))
+        self._starts = list(accumulate((len(paragraph) + len(BREAK) for paragraph in paragraphs), initial=0))
+        self._words_before = list(accumulate(map(word_count, paragraphs), initial=0))
 
-    @staticmethod
-    def _gaps(text: str) -> int:
-        return text.count(" ") + text.count(BREAK)
-
-    def _chapter(self, place: int) -> int:
+    def _paragraph(self, place: int) -> int:
         return bisect(self._starts, place) - 1
 
     def word_at(self, place: int) -> int:
         """The number of the word that holds a character, from 1."""
-        chapter = self._chapter(place)
-        return self._words_before[chapter] + self._gaps(self.text[self._starts[chapter] : place]) + 1
+        paragraph = self._paragraph(place)
+        return self._words_before[paragraph] + self.text.count(" ", self._starts[paragraph], place) + 1
 
     def words(self, start: int, end: int) -> int:
-        return self._gaps(self.text[start:end]) + 1
+        return self.word_at(end) - self.word_at(start) + 1
 
     def passage(self, start: int, end: int, limit: int, *, is_whole: bool = False) -> dict[str, Any]:
         """The row of `passages` for a quote's span, but for its book and position.
 
         A span that `is_whole` is a passage already, and stays as it is if it fits.
         """
-        chapter = self._chapter(end - 1)
-        opening = self._starts[chapter]
+        chapter = bisect(self._firsts, self._paragraph(end - 1)) - 1
+        opening = self._starts[self._firsts[chapter]]
         start = max(start, opening)
         if is_whole:
             start, end = self._widen(start, end)
@@ -71,25 +69,21 @@ class BookText:
 
     def _close(self, start: int, end: int, limit: int) -> int:
         """The end of the quote's paragraph or, if that is too long, of its sentence or clause."""
-        last = self.text.find(BREAK, end)
-        last = len(self.text) if last < 0 else last
-        if self.words(self._paragraph_start(start), last) <= limit:
+        last = self._starts[self._paragraph(end) + 1] - len(BREAK)
+        if self.words(self._starts[self._paragraph(start)], last) <= limit:
             return last
         room = limit if self.words(start, end) <= limit else self.words(start, end) + limit // 2
         cuts = (cut.search(self.text, end, last) for cut in CUTS)
         ends = [found.end() - 1 if found else last for found in cuts]
         return next((each for each in ends if self.words(start, each) <= room), ends[-1])
 
-    def _paragraph_start(self, place: int) -> int:
-        found = self.text.rfind(BREAK, 0, place)
-        return 0 if found < 0 else found + len(BREAK)
-
     def _open(self, opening: int, start: int, end: int, limit: int) -> int:
         """The earliest paragraph that fits; or the earliest sentence, if whole paragraphs give under half the words."""
-        words = self.text[opening:end].replace(BREAK, " \n").rsplit(" ", limit)
-        if len(words) <= limit:
+        if self.words(opening, end) <= limit:
             return opening
-        earliest = opening + len(words[0])  # the gap before the earliest word that fits
+        far = self._starts[bisect(self._words_before, self.word_at(end) - limit - 1) - 1]  # a word too far, at least
+        too_far = self.text[far:end].replace(BREAK, " \n").rsplit(" ", limit)[0]
+        earliest = far + len(too_far)  # the gap before the earliest word that fits
         start = start if start > earliest else (earliest + end) // 2  # the quote itself is too long
         paragraph = self.text.find(BREAK, earliest, start) + len(BREAK)
         has_paragraph = paragraph > earliest + 1
