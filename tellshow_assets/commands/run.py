@@ -7,7 +7,7 @@ from tellshow_assets.commands.terminal import showing_progress
 from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.build import JOB, build_defs
 from tellshow_assets.defs.graph import UNTIL
-from tellshow_assets.defs.home import dagster_home
+from tellshow_assets.defs.home import open_instance
 from tellshow_assets.defs.resources import RECHECK_TAG
 from tellshow_assets.lm.grid import grid
 from tellshow_assets.progress import log
@@ -21,7 +21,7 @@ def run(study: str | None, until: str | None, recheck: bool) -> None:
     if until:
         specs = definitions.resolve_all_asset_specs()
         selection = [dg.AssetKey(PUBLISHED), *(spec.key for spec in specs if spec.group_name in UNTIL[until])]
-    with showing_progress(), dg.DagsterInstance.from_config(str(dagster_home(loaded))) as instance:
+    with showing_progress(), open_instance(loaded) as instance:
         if advice := grid(loaded.settings)[1]:
             log.warning(advice)
         definitions.resolve_job_def(JOB).execute_in_process(

@@ -14,7 +14,7 @@ import dagster as dg
 import requests
 
 from tellshow_assets.commands.terminal import plain
-from tellshow_assets.defs.home import dagster_home
+from tellshow_assets.defs.home import dagster_home, open_instance
 from tellshow_assets.defs.refresh import files_state, outline
 from tellshow_assets.defs.resources import live_runs
 from tellshow_assets.errors import StudyError
@@ -35,7 +35,7 @@ def ui(study: str | None, port: int) -> None:
     command += ["--log-level", "error", "--code-server-log-level", "error"]
     print("Starting Dagster", flush=True)
     # Dagster imports from its working folder and reads a .env there, so it gets one of its own.
-    with tempfile.TemporaryDirectory() as folder, dg.DagsterInstance.from_config(home) as instance:
+    with tempfile.TemporaryDirectory() as folder, open_instance(loaded) as instance:
         Path(folder, "workspace.yaml").write_text(_WORKSPACE)
         # A shell's `&` has Ctrl-C ignored, and a Dagster that inherits that can't be stopped.
         for stop in (signal.SIGINT, signal.SIGTERM):

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import dagster as dg
+from filelock import FileLock
+
 from tellshow_assets.study import Study
 
 _SETTINGS = """\
@@ -25,10 +28,15 @@ retention:
 
 
 def dagster_home(study: Study) -> Path:
-    home = study.private / "dagster"
+    return study.private / "dagster"
+
+
+def open_instance(study: Study) -> dg.DagsterInstance:
+    home = dagster_home(study)
     home.mkdir(parents=True, exist_ok=True)
     settings = home / "dagster.yaml"
-    # Dagster imports what this file names, so one that came with someone else's study must not stand.
-    if not settings.exists() or settings.read_bytes() != _SETTINGS.encode():
-        settings.write_bytes(_SETTINGS.encode())
-    return home
+    with FileLock(home / "start.lock"):  # two first runs would both create Dagster's tables
+        # Dagster imports what this file names, so one that came with someone else's study must not stand.
+        if not settings.exists() or settings.read_bytes() != _SETTINGS.encode():
+            settings.write_bytes(_SETTINGS.encode())
+        return dg.DagsterInstance.from_config(str(home))

@@ -1,6 +1,7 @@
 """Keeping a study fresh: on a schedule, and when its files change."""
 
 import json
+import os
 from typing import Any
 
 import dagster as dg
@@ -65,7 +66,7 @@ def file_sensor(study: Study, job: Any, loaded: str) -> dg.SensorDefinition:
     )
     def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         seen, refreshed = json.loads(context.cursor or "[null, null]")
-        now = files_state(study)
+        now = digest(files_state(study), os.getpid())  # a new start also resumes a refresh that was cut short
         context.update_cursor(json.dumps([now, refreshed]))
         if now == refreshed:
             return dg.SkipReason("No file has changed.")

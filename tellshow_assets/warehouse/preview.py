@@ -15,7 +15,9 @@ def markdown_table(rows: pd.DataFrame) -> str:
 
 
 def _cell(value: object) -> str:
-    if pd.isna(value):
+    if pd.isna(value) is True:  # of a list, it is a list
         return ""
-    text = f"{value:.3g}" if isinstance(value, float) else textwrap.shorten(str(value), CELL_WIDTH, placeholder="…")
+    if isinstance(value, float):
+        value = f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}"  # years with gaps among them are floats
+    text = textwrap.shorten(str(value), CELL_WIDTH, placeholder="…")
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)  # Markdown lets any ASCII punctuation be escaped

@@ -41,6 +41,12 @@ def test_a_long_paragraph_is_cut_between_sentences():
     assert [text for text, _ in cut_paragraphs([" ".join(sentences)], 7)] == sentences
 
 
+def test_one_paragraph_of_a_million_characters():
+    passages = cut_paragraphs([" ".join(["The river rose again that night."] * 32_000)], 250)
+    assert {words for _, words in passages[:-1]} == {246}
+    assert all(text.endswith("night.") for text, _ in passages)
+
+
 def test_ready_made_passages_are_never_joined():
     passages = cut_books([("a", [Chapter(None, ["One.", "Two.", "Far too long. Far too long."], ready_made=True)])], 4)
     assert passages["text"].tolist() == ["One.", "Two.", "Far too long.", "Far too long."]

@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 from tellshow_assets.defs.build import JOB, build_defs
-from tellshow_assets.defs.home import dagster_home
+from tellshow_assets.defs.home import open_instance
 from tellshow_assets.folders import RESULTS
 from tellshow_assets.results import connect
 from tellshow_assets.study import load_study
@@ -109,7 +109,7 @@ def test_stopped_runs_go_on_and_two_runs_take_turns(finished_study, study_server
             assert (first.wait(), second.wait()) == (0, 0)
     assert snapshot(folder) == snapshot(finished_study)
     assert len(study_server.requests) < len(passage_ids(folder)) + 12  # or no answer was kept
-    with dg.DagsterInstance.from_config(str(dagster_home(load_study(folder)))) as instance:
+    with open_instance(load_study(folder)) as instance:
         assert [each.is_finished for each in instance.get_runs()] == [True] * 4
 
 
