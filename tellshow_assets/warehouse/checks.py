@@ -13,9 +13,20 @@ def find_faults(table: Table, rows: pd.DataFrame) -> list[str]:
     """What is wrong with these rows, in words, with examples."""
     import great_expectations as gx  # takes seconds, and a run with nothing to do needs none of it
 
-    batch = _batches().get_batch(batch_parameters={"dataframe": rows})
-    results = batch.validate(gx.ExpectationSuite(table.name, list(_expectations(table)))).results
+    results = _batch(rows).validate(gx.ExpectationSuite(table.name, list(_expectations(table)))).results
     return sorted(_describe(table, result) for result in results if not result.success)
+
+
+def unexpected(rows: pd.DataFrame, expectation: Any) -> pd.Index:
+    """The index of every row that fails one expectation."""
+    if rows.empty:
+        return rows.index
+    result = _batch(rows.reset_index(drop=True)).validate(expectation, result_format="COMPLETE").result
+    return rows.index[result["unexpected_index_list"]]
+
+
+def _batch(rows: pd.DataFrame) -> Any:
+    return _batches().get_batch(batch_parameters={"dataframe": rows})
 
 
 def _expectations(table: Table) -> Iterator[Any]:

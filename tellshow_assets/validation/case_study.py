@@ -1,0 +1,42 @@
+"""The case study of Lucy et al., section 6, for any concept. Scores are by item, with a column for each topic."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+TOP_TOPICS = 3
+THRESHOLDS = 200
+LISTED = 20
+
+
+def prominent_topics(scores: pd.DataFrame, values: pd.Series) -> list[dict]:
+    """Table 4: the topics with the highest mean in the items of each value."""
+    return [
+        {"code_value": value, "items": len(rows), "topic": topic, "mean_score": mean, "rank": rank}
+        for value, rows in scores.groupby(values)
+        for rank, (topic, mean) in enumerate(rows.mean().nlargest(TOP_TOPICS).items(), start=1)
+    ]
+
+
+def threshold_curve(score: pd.Series, present: pd.Series, weights: pd.Series) -> pd.DataFrame:
+    """Figure 2: precision and recall of taking every item from a threshold up."""
+    items = pd.DataFrame({"flagged": 1, "all": weights, "found": weights * present})
+    above = items.groupby(score).sum()[::-1].cumsum().rename_axis("threshold")
+    curve = above.assign(precision=above["found"] / above["all"], recall=above["found"] / above["found"].iloc[-1])
+    kept = np.unique(np.linspace(0, len(curve) - 1, THRESHOLDS).round().astype(int))
+    return curve.iloc[kept].reset_index().drop(columns=["all", "found"])
+
+
+def passages_to_read(score: pd.Series, present: pd.Series, annotated: Collection[str]) -> list[dict]:
+    """Section 6.2.2: the worst errors among passages that are `present` or not, and the best unannotated ones."""
+    lists = {
+        "false positive": score[present.index[~present]].nlargest(LISTED),
+        "false negative": score[present.index[present]].nsmallest(LISTED),
+        "read next": score[~score.index.isin(annotated)].nlargest(LISTED),
+    }
+    return [
+        {"listed_as": name, "rank": rank, "passage_id": passage_id, "score": value}
+        for name, found in lists.items()
+        for rank, (passage_id, value) in enumerate(found.items(), start=1)
+    ]

@@ -1,0 +1,35 @@
+"""When two cells of an annotation table say the same."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
+_LEADING_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
+
+
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking a cell for a formula."""
+    return re.sub(r"^'(?=[=+@-])", "", cell)
+
+
+def value_key(value: str) -> str:
+    """`Yes ` is `yes`, and `1.0` is `1`."""
+    key = " ".join(unicodedata.normalize("NFC", as_typed(value)).casefold().split())
+    return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", key)
+
+
+def number(cell: str | None) -> float:
+    """A number with a decimal point or comma, or a percentage. NaN for anything else."""
+    text = as_typed(cell or "").replace("−", "-")
+    digits = text.removesuffix("%").strip()
+    value = float(digits.replace(",", ".")) if _NUMBER.fullmatch(digits) else math.nan
+    return value / (100 if text.endswith("%") else 1) if math.isfinite(value) else math.nan
+
+
+def numbered_order(values: Iterable[str]) -> list[str] | None:
+    """The values from low to high, if each begins with a number, as `2` and `2nd grade` do."""
+    starts = {value: _LEADING_NUMBER.match(value) for value in sorted(set(values))}
+    numbers = {value: number(start[0]) for value, start in starts.items() if start}
+    return sorted(numbers, key=numbers.__getitem__) if len(numbers) == len(starts) else None
