@@ -20,6 +20,8 @@ from tellshow_assets.lm.runtime import ops, ov
 
 MAX_CONTEXT = 8192
 RANGE = 4.2  # standard deviations; a normal value falls outside once in 37,000
+# Processors without VNNI add two neighbouring products in 16 bits, which overflow if both weights are large.
+PAIR_LIMIT = 160
 _COMPANIONS = ("generation_config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 f32 = np.float32
 Node = Any
@@ -72,7 +74,8 @@ def _input(name: str, shape: list[int], dtype: type) -> Node:
 
 
 def _quantized(weights: np.ndarray) -> Node:
-    scale = np.maximum(np.abs(weights).max(axis=1, keepdims=True), 1e-12) / 127
+    pairs = (weights[:, ::2] + weights[:, 1::2]) / PAIR_LIMIT
+    scale = np.abs(np.hstack([weights / 127, pairs])).max(axis=1, keepdims=True, initial=1e-14)
     return ops.multiply(ops.convert(ops.constant(np.rint(weights / scale).astype(np.int8)), f32), scale.astype(f32))
 
 

@@ -66,7 +66,7 @@ class LocalEngine:
         scheduler.cache_size, scheduler.max_num_batched_tokens = CACHE_GB, TOKENS_A_STEP
         scheduler.enable_prefix_caching = True  # the instruction before the passage is read only once
         try:
-            self._pipeline = genai.ContinuousBatchingPipeline(path, scheduler, "CPU")
+            self._pipeline = genai.ContinuousBatchingPipeline(path, scheduler, "CPU", _cache_precision())
         except RuntimeError as error:
             raise StudyError(
                 f"OpenVINO can't open {path}: {str(error).strip().splitlines()[-1]} If the file is damaged, "
@@ -136,6 +136,12 @@ class LocalEngine:
     def close(self) -> None:
         self._running.clear()
         del self._pipeline
+
+
+def _cache_precision() -> dict[str, str]:
+    """OpenVINO's 8-bit attention cache rounds by how a prompt was cut into steps, so answers would vary by batch."""
+    is_bf16 = ov.Core().get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
+    return {"KV_CACHE_PRECISION": "bf16" if is_bf16 else "f16"}
 
 
 def _has_ended(handle: Any) -> bool:

@@ -1,6 +1,9 @@
 """The converted model against a plain forward pass, written from the architecture's definition."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -85,6 +88,14 @@ def test_converted_model_computes_the_same_logits(tmp_path, changes):
     assert error(found, forward(tmp_path, config)) < 0.08
     # The bound is tight enough to tell a wrong rotary embedding.
     assert error(found, forward(tmp_path, config | {"rope_theta": 3000})) > 0.16
+
+
+def test_sums_do_not_overflow_on_a_processor_without_vnni(tmp_path):
+    test = f"{__file__}::test_converted_model_computes_the_same_logits[{{}}]"
+    older = {"ONEDNN_MAX_CPU_ISA": "AVX2", "OV_CPU_MAX_ISA": "AVX2"}  # read once, so it takes a new process
+    command = [sys.executable, "-m", "pytest", "-q", f"--basetemp={tmp_path}", test]
+    result = subprocess.run(command, env=os.environ | older, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize(
