@@ -1,0 +1,61 @@
+"""The server client against a loopback server that takes a second an answer, and the cost of storing.
+
+python -m benchmarks.server
+"""
+
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import openai
+from tabulate import tabulate
+
+from tellshow_assets.lm.prompts import BUILT_IN
+from tellshow_assets.lm.reteller import Reteller
+from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.warehouse.cache import Cache
+from tellshow_assets_tests.fake_server import FakeServer, completion
+
+IN_FLIGHT, PASSAGES, ONE_AT_A_TIME = 64, 1280, 3
+SECONDS = 1
+WORDS = "the long road wound slowly down towards a grey sea "
+
+
+class _TimedCache(Cache):
+    seconds = 0.0
+
+    def put(self, kind: str, key: str, value: object) -> None:
+        started = time.perf_counter()
+        super().put(kind, key, value)
+        self.seconds += time.perf_counter() - started
+
+
+def reply(_request: dict) -> tuple:
+    time.sleep(SECONDS)
+    return completion(WORDS * 15)
+
+
+def main() -> None:
+    with FakeServer(reply) as server, tempfile.TemporaryDirectory() as scratch:
+        lm = LanguageModel(backend="openai", model="fake", base_url=server.base_url, concurrency=IN_FLIGHT)
+        with closing(_TimedCache(Path(scratch, "cache"))) as cache, Reteller(lm, Path(scratch), cache) as reteller:
+            requests = [reteller.request(BUILT_IN["summarize"], f"{n} {WORDS * 25}") for n in range(PASSAGES)]
+            started = time.perf_counter()
+            answers = reteller.answer(requests, "Retelling")
+            ours = sum(answer.finish_reason == "stop" for answer in answers.values()) / (time.perf_counter() - started)
+        with openai.OpenAI(base_url=server.base_url, api_key="none") as client:
+            started = time.perf_counter()
+            for request in requests[:ONE_AT_A_TIME]:
+                client.chat.completions.create(model="fake", messages=request.messages())
+            plain = ONE_AT_A_TIME / (time.perf_counter() - started)
+    rows = [
+        ["The official client in a loop", ONE_AT_A_TIME, plain, plain * SECONDS / IN_FLIGHT],
+        [f"tellshow, {IN_FLIGHT} in flight, storing each", PASSAGES, ours, ours * SECONDS / IN_FLIGHT],
+    ]
+    print(tabulate(rows, ["client", "passages", "passages/s", "of the ideal"], "github", ("", "", ".1f", ".1%")))
+    print(f"\nStoring takes {cache.seconds / PASSAGES * 1000:.2f} ms a retelling, with the count of tokens billed.")
+
+
+if __name__ == "__main__":
+    main()
