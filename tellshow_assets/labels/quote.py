@@ -41,7 +41,8 @@ def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
 
 def tag_key(tag: str) -> str:
     """What is compared of a tag, so that `Women's Roles` is `womens-roles` and `&` is `and`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", tag).replace("&", " and ").casefold())) or tag
+    plain = re.sub("['’]", "", unicodedata.normalize("NFKC", tag)).replace("&", " and ").casefold()
+    return " ".join(re.findall(r"[^\W_]+", plain)) or tag
 
 
 def merge_repeats(quotes: Iterable[Quote]) -> list[Quote]:

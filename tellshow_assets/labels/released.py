@@ -1,6 +1,7 @@
 """The passages that Lucy et al. (2025) released, which are known only by their ends and their length."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from tellshow_assets.sheets import Problem
 
 LEEWAY = 0.15  # of the stated length, since editions differ
 LONGEST_WORD = 10  # characters, on average over a passage
+_LENGTH = re.compile(r"[1-9][0-9]{0,5}(?:\.0)?")
 _SHAPE = "passage_start and passage_end as text, passage_len as a number, and tags or themes by source"
 
 
@@ -41,8 +43,7 @@ def _is_passage(passage: Any) -> bool:
     return (
         isinstance(passage, dict)
         and all(isinstance(end := passage.get(key), str) and end.strip() for key in ("passage_start", "passage_end"))
-        and isinstance(length := passage.get("passage_len"), int)
-        and 0 < length < 10**6
+        and bool(_LENGTH.fullmatch(str(passage.get("passage_len"))))
         and all(isinstance(passage.get(key) or {}, dict) for key in ("tags", "themes"))
     )
 
@@ -53,7 +54,7 @@ def _quotes(passage: dict[str, Any], name: str) -> Iterator[Quote]:
     for source in tags | themes:
         own_tags, own_themes = _listed(tags.get(source)), _listed(themes.get(source))
         if own_tags or own_themes:
-            length = passage["passage_len"]
+            length = int(float(passage["passage_len"]))
             yield Quote(opening, None, None, own_tags, source.lower(), name, None, closing, length, own_themes)
 
 
