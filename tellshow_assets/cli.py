@@ -30,6 +30,11 @@ def parser() -> argparse.ArgumentParser:
     sql = command("sql", "query the published results")
     sql.add_argument("query", nargs="?", metavar="QUERY", help="without one, queries are read from the keyboard")
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    search = command("search", "find passages by meaning, or passages like a given one")
+    search.add_argument("query", nargs="?", metavar="WORDS", help='such as "a mother\'s grief"')
+    search.add_argument("--like", metavar="PASSAGE_ID")
+    search.add_argument("--top", type=int, default=10, metavar="N", help="how many to show")
+    search.add_argument("--format", choices=["text", "csv"], default="text")
     trend = command("trend", "a topic's share by decade or by any metadata, with its trend or difference")
     trend.add_argument(
         "--topic",

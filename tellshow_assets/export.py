@@ -20,7 +20,12 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def _no_formula(value: object) -> object:
     """A spreadsheet would compute a cell that begins like a formula. An apostrophe marks it as text."""
+    value = _joined(value) if isinstance(value, list) else value
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")) else value
+
+
+def _joined(items: list[object]) -> str:
+    return "; ".join(map(str, items))
 
 
 def export_tables(db: DuckDBPyConnection, queries: dict[str, str], folder: Path, format: str) -> list[Path]:
@@ -50,6 +55,9 @@ def _write_workbook(db: DuckDBPyConnection, queries: dict[str, str], path: Path)
             for part, start in enumerate(range(0, max(len(rows), 1), EXCEL_ROWS), start=1):
                 sheet = workbook.add_worksheet(name[:31] if part == 1 else f"{name[:27]} {part}")
                 sheet.add_write_handler(str, lambda sheet, row, column, text, *_: sheet.write_string(row, column, text))
+                sheet.add_write_handler(
+                    list, lambda sheet, row, column, items, *_: sheet.write_string(row, column, _joined(items))
+                )
                 sheet.freeze_panes(1, 0)
                 for number, row in enumerate([relation.columns, *rows[start : start + EXCEL_ROWS]]):
                     sheet.write_row(number, 0, row)

@@ -8,7 +8,7 @@ from tellshow_assets.corpus.settings import Corpus, Refresh
 from tellshow_assets.labels.settings import Labels
 from tellshow_assets.lm.settings import LanguageModel, Retell
 from tellshow_assets.section import Name, Section
-from tellshow_assets.topics.settings import Lda, Topics, Vocabulary
+from tellshow_assets.topics.settings import Lda, Showtell, Topics, Vocabulary
 from tellshow_assets.topics.topicgpt.settings import TopicGpt
 from tellshow_assets.trends.settings import Questions
 from tellshow_assets.validation.settings import Concept, Validation
@@ -22,6 +22,7 @@ class Settings(Section):
     vocabulary: Vocabulary = Field(default_factory=Vocabulary)
     lda: Lda = Field(default_factory=Lda)
     topics: Topics = Field(default_factory=Topics)
+    showtell: Showtell = Field(default_factory=Showtell)
     topicgpt: TopicGpt = Field(default_factory=TopicGpt)
     validation: Validation = Field(default_factory=Validation)
     concept: list[Concept] = Field([])

@@ -1,6 +1,8 @@
 """The stages from a study's files to its sample of passages."""
 
+import math
 from collections.abc import Iterable
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
@@ -78,8 +80,8 @@ def sample_stage(study: Study, labels: tuple[str, ...]) -> Stage:
         "The passages to retell and model: some of every book, and all that are labelled.",
         (SAMPLED_PASSAGES,),
         partial(_sample, study),
-        lambda: study.settings.corpus.sample,
-        needs=("passages", *labels),
+        lambda: (study.settings.corpus.sample, study.settings.topics.place_only),
+        needs=("books", "passages", *labels),
     )
 
 
@@ -95,10 +97,12 @@ SAMPLE = ("books", "passages", "sampled_passages")
 
 def load_passages(run: Run, *, sampled: bool = True) -> pd.DataFrame:
     """Passages with their book's file and language, in an order that no renaming of a file changes."""
-    only = "SEMI JOIN sampled_passages USING (passage_id)" if sampled else ""
     return run.working.query(f"""
-        SELECT passage_id, book_id, kind, file, language, place, p.words, text
-        FROM passages p JOIN books USING (book_id) {only} ORDER BY passage_id""")
+        SELECT passage_id, book_id, kind, file, language, place, p.words, text,
+            book_id NOT IN (
+                SELECT book_id FROM sampled_passages JOIN passages USING (passage_id) WHERE NOT fitted) AS fitted
+        FROM passages p JOIN books USING (book_id) {"SEMI JOIN sampled_passages USING (passage_id)" if sampled else ""}
+        ORDER BY passage_id""")
 
 
 def rejected(kind: str, problems: Iterable[Problem]) -> list[tuple[str, str, int | None, str]]:
@@ -190,10 +194,20 @@ def _passages(limit: int, run: Run) -> Built:
 
 
 def _sample(study: Study, run: Run) -> Built:
-    chunks = run.working.query("SELECT passage_id, book_id, words FROM passages WHERE kind = 'chunk'")
-    labelled = run.working.query("SELECT DISTINCT passage_id FROM passage_themes WHERE theme IS NOT NULL ORDER BY 1")
+    passages = run.working.query("""
+        SELECT passage_id, book_id, kind, file, p.words,
+            passage_id IN (SELECT passage_id FROM passage_themes WHERE theme IS NOT NULL) AS labelled
+        FROM passages p JOIN books USING (book_id) ORDER BY passage_id""")
+    patterns, files = study.settings.topics.place_only, set(passages["file"])
+    placed = {file for file in files if any(fnmatch(file.lower(), pattern.lower()) for pattern in patterns)}
+    passages["fitted"] = ~passages["file"].isin(placed)
+    chunks, labelled = passages[passages["kind"] == "chunk"], passages[passages["labelled"]]
     size = study.settings.corpus.sample
-    sample = draw_sample(chunks, size if isinstance(size, int) else len(chunks if size == "all" else labelled))
-    missed = chunks["book_id"].nunique() - sample["book_id"].nunique() if size else 0
+    size = size if isinstance(size, int) else len(chunks) if size == "all" else labelled["fitted"].sum()
+    # Books that are only placed get as many passages each as the others, and take none from them.
+    more = math.ceil(size / max(len(files - placed), 1) * len(placed))
+    sample = pd.concat([draw_sample(chunks[chunks["fitted"]], size), draw_sample(chunks[~chunks["fitted"]], more)])
+    missed = len(files) - sample["book_id"].nunique() if size else 0
     notes = [f"{missed:,} books have no passage in the sample. Raise `sample` to include them."] if missed else []
-    return Built({SAMPLED_PASSAGES: pd.concat([sample[["passage_id"]], labelled])}, notes)
+    notes += ["No book's file fits `place_only`, so all books are fitted."] if patterns and not placed else []
+    return Built({SAMPLED_PASSAGES: pd.concat([sample, labelled])}, notes)

@@ -4,12 +4,13 @@ from tellshow_assets.defs.corpus import corpus_stages, has_books, sample_stage
 from tellshow_assets.defs.labels import label_stages
 from tellshow_assets.defs.retellings import retelling_stage
 from tellshow_assets.defs.scores import score_stages
+from tellshow_assets.defs.showtell import embedding_stage, showtell_stage
 from tellshow_assets.defs.topicgpt import topicgpt_stages
 from tellshow_assets.defs.topics import lda_stage
 from tellshow_assets.defs.trends import trend_stages
 from tellshow_assets.defs.validation import validation_stages
 from tellshow_assets.defs.vocabulary import passage_vocabulary, retelling_vocabulary
-from tellshow_assets.lm.grid import grid
+from tellshow_assets.lm.grid import grid, pooled
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.stages import Stage
 
@@ -22,13 +23,13 @@ def study_stages(study: Study) -> list[Stage]:
     if not has_books(study) and (alone := validation_stages(study, None)):
         return alone
     labels = label_stages(study)
-    stages = [*corpus_stages(study), *labels, sample_stage(study, _names(labels)), *_model_stages(study)]
+    stages = [*corpus_stages(study), *labels, sample_stage(study, _names(labels)), *_model_stages(study, labels)]
     models = _names([stage for stage in stages if stage.group == "topics"])
     stages += score_stages(study, models, _names(labels)) + validation_stages(study, models)
     return stages + trend_stages(study.settings.question, stages)
 
 
-def _model_stages(study: Study) -> list[Stage]:
+def _model_stages(study: Study, labels: list[Stage]) -> list[Stage]:
     cells, _ = grid(study.settings)
     topics = study.settings.topics
     order = {method: index * _ORDERS_A_METHOD for index, method in enumerate(topics.methods)}
@@ -38,6 +39,10 @@ def _model_stages(study: Study) -> list[Stage]:
     topicgpt = topicgpt_stages(study, order["topicgpt"]) if "topicgpt" in order else []
     gives_k = _names(topicgpt) if "topicgpt" in (topics.k or []) else ()
     stages += topicgpt
+    if "showtell" in order:
+        stages.append(embedding_stage(study, _names(labels)))
+        lenses = enumerate(pooled(cells), start=order["showtell"])
+        stages += [showtell_stage(study, lens, place, gives_k) for place, lens in lenses]
     if "retell" in order:
         stages += [lda_stage(study, cell, place, gives_k) for place, cell in enumerate(cells, start=order["retell"])]
     if "lda" in order:

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from tellshow_assets.defs.corpus import SAMPLE, load_passages
-from tellshow_assets.defs.models import MODEL_TABLES, model_rows
+from tellshow_assets.defs.models import MODEL_TABLES, model_rows, model_settings
 from tellshow_assets.defs.retellings import MAX_ERRORS
 from tellshow_assets.digests import file_stamps
 from tellshow_assets.errors import StudyError
@@ -40,7 +40,14 @@ def _stage(study: Study, lm_name: str, lm: LanguageModel, order: int) -> Stage:
         f"TopicGPT-lite: {lm.model} names a pool of topics, and then assigns them.",
         (*MODEL_TABLES, TOPICGPT_POOL, TOPICGPT_ANSWERS),
         partial(_build, study, name, lm_name, lm, order),
-        lambda: (lm_name, lm, study.settings.topicgpt, study.settings.retell.language, file_stamps(files), order),
+        lambda: (
+            lm_name,
+            lm,
+            study.settings.topicgpt,
+            study.settings.retell.language,
+            file_stamps(files),
+            model_settings(study, order),
+        ),
         needs=SAMPLE,
         checks={CHECK: "The server failed few passages."},
         step=Step(name, needs_gpu=lm.backend == "vllm" and not lm.ray_address, goes_first=bool(lm.address)),
@@ -51,10 +58,10 @@ def _build(study: Study, name: str, lm_name: str, lm: LanguageModel, order: int,
     passages = load_passages(run)
     with Reteller(lm, study.folder, run.cache, run.resources.get("gpu", [])) as reteller:
         labeller = Labeller(study.settings.topicgpt, partial(ask, reteller, run.cache, study.settings.retell.language))
-        labeller.grow_pool(passages[passages["language"].map(lm.reads) & passages.get("fitted", True)])
+        labeller.grow_pool(passages[passages["language"].map(lm.reads) & passages["fitted"]])
         fit = labeller.assign(passages)
     described: dict[str, object] = {"method": "topicgpt", "lm": lm_name, "weights": "rank"}
-    built = model_rows(run, name, described, order, {(len(fit.words), 1): fit}) if fit else Built({})
+    built = model_rows(study, run, name, described, order, {(len(fit.words), 1): fit}) if fit else Built({})
     answers = pd.DataFrame(labeller.answers, columns=TOPICGPT_ANSWERS.names).assign(lm=lm_name)
     pool = [row | {"lm": lm_name} for row in labeller.pool_rows()]
     assigned = answers.query("step == 'assign' and status != 'language'")

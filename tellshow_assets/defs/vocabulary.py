@@ -1,5 +1,6 @@
 """The stages that remove names and filter words, for the passages and for each set of retellings."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import pandas as pd
@@ -11,15 +12,15 @@ from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.study import Study
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.pipelines import find_pipeline
-from tellshow_assets.topics.tagging import Tags, tag
+from tellshow_assets.topics.tagging import UNTAGGED, Tags, tag
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.topics.vocabulary import Bags, make_bags
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import REJECTED
 from tellshow_assets.warehouse.tables.retellings import RETELLINGS
-from tellshow_assets.warehouse.tables.topics import DOCUMENTS, REMOVED_NAMES, VOCABULARY
+from tellshow_assets.warehouse.tables.topics import DOCUMENTS, PLACED_DOCUMENTS, REMOVED_NAMES, VOCABULARY
 
-_TABLES = (VOCABULARY, REMOVED_NAMES, DOCUMENTS, REJECTED)
+_TABLES = (VOCABULARY, REMOVED_NAMES, DOCUMENTS, PLACED_DOCUMENTS, REJECTED)
 
 
 def passage_vocabulary(study: Study) -> Stage:
@@ -54,9 +55,8 @@ def tagged_texts(study: Study, run: Run, rows: pd.DataFrame, *, lemmas: bool = F
         name = settings.pipeline_for(str(language))
         if name and (lemmas or settings.names != "keep"):
             tags |= tag(texts, find_pipeline(name, study.folder), run.cache, lemmas=lemmas)
-    untagged = Tags(entities=[], lemmas=None)
     columns = rows[["passage_id", "book_id", "language", "text"]].to_numpy()
-    return [Text(passage, book, language, text, tags.get(text, untagged)) for passage, book, language, text in columns]
+    return [Text(passage, book, language, text, tags.get(text, UNTAGGED)) for passage, book, language, text in columns]
 
 
 def _of_passages(study: Study, run: Run) -> Built:
@@ -67,8 +67,11 @@ def _of_passages(study: Study, run: Run) -> Built:
         quotes = passages.query("kind == 'quote'").assign(chunk=passages["passage_id"])
         passages = pd.concat([chunks_around(tiles, passages["passage_id"], lda.chunk_words), quotes])
         chunks = dict(zip(passages["passage_id"], passages["chunk"], strict=True))
-    texts = tagged_texts(study, run, passages, lemmas=lda.lemmas)
-    bags = make_bags(texts, None, study.settings.vocabulary, lemmas=lda.lemmas, chunks=chunks)
+
+    def bags(rows: pd.DataFrame, known: Mapping[str, int] | None) -> Bags:
+        texts = tagged_texts(study, run, rows, lemmas=lda.lemmas)
+        return make_bags(texts, None, study.settings.vocabulary, lemmas=lda.lemmas, chunks=chunks, known=known)
+
     languages = sorted(set(passages["language"]))
     notes = [
         f"{language_name(code)} has no spaCy pipeline, so its names were found by their capitals alone"
@@ -84,22 +87,41 @@ def _of_passages(study: Study, run: Run) -> Built:
 def _of_retellings(study: Study, cell: Retelling, run: Run) -> Built:
     retellings = run.working.read(RETELLINGS, f"retellings_{cell.name}").query("status == 'ok'")
     passages = load_passages(run).merge(retellings[["passage_id", "text"]], on="passage_id", suffixes=("", "_retold"))
-    retold = passages.assign(text=passages["text_retold"], language=cell.language)
-    pooled = passages if study.settings.vocabulary.names == "book" else passages[:0]
-    bags = make_bags(tagged_texts(study, run, pooled), tagged_texts(study, run, retold), study.settings.vocabulary)
+    settings = study.settings.vocabulary
+    if cell.prompt_name == "setting":
+        settings = settings.model_copy(update={"keep_places": True})
+
+    def bags(rows: pd.DataFrame, known: Mapping[str, int] | None) -> Bags:
+        originals = tagged_texts(study, run, rows) if settings.names == "book" else []
+        retold = tagged_texts(study, run, rows.assign(text=rows["text_retold"], language=cell.language))
+        return make_bags(originals, retold, settings, known=known)
+
     return _built(cell.name, bags, passages, [])
 
 
-def _built(source: str, bags: Bags, passages: pd.DataFrame, notes: list[str]) -> Built:
+def _built(
+    source: str,
+    bags: Callable[[pd.DataFrame, Mapping[str, int] | None], Bags],
+    passages: pd.DataFrame,
+    notes: list[str],
+) -> Built:
+    fitted = bags(passages[passages["fitted"]], None)
+    placed = bags(passages[~passages["fitted"]], fitted.frequencies)
     files = dict(zip(passages["passage_id"], passages["file"], strict=True))
-    reason = "No word of {} is left after filtering, so it has no topics in the models of " + source + "."
-    vocabulary = pd.DataFrame(bags.frequencies.items(), columns=["word", "documents"]).assign(source=source)
+    reason = f"is left after filtering, so LDA on {source} gives it no topics."
+    vocabulary = pd.DataFrame(fitted.frequencies.items(), columns=["word", "documents"]).assign(source=source)
     return Built(
         {
             VOCABULARY: vocabulary,
-            REMOVED_NAMES: [(source, *name, count) for name, count in sorted(bags.removed.items())],
-            DOCUMENTS: [(passage_ids, " ".join(tokens)) for passage_ids, tokens in bags.tokens.items()],
-            REJECTED: [("passage", files[each], None, reason.format(each)) for each in bags.emptied],
+            REMOVED_NAMES: [
+                (source, *name, count) for name, count in sorted((fitted.removed + placed.removed).items())
+            ],
+            DOCUMENTS: [(passage_ids, " ".join(tokens)) for passage_ids, tokens in fitted.tokens.items()],
+            PLACED_DOCUMENTS: [(passage_ids, " ".join(tokens)) for passage_ids, tokens in placed.tokens.items()],
+            REJECTED: [
+                ("passage", files[each], None, f"No word of {each} {reason}")
+                for each in fitted.emptied + placed.emptied
+            ],
         },
         notes,
         preview=vocabulary.sort_values("documents", ascending=False).head(20).drop(columns="source"),

@@ -4,6 +4,7 @@ from collections import Counter
 
 from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.backends import model_for_this_machine
+from tellshow_assets.lm.prompts import WITH_THEME
 from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.settings import Settings
@@ -35,3 +36,12 @@ def grid(settings: Settings) -> tuple[list[Retelling], str | None]:
         if count > 1:
             raise StudyError(f"Two of study.toml's models and prompts would both be called {name}. Rename one.")
     return cells, advice
+
+
+def pooled(cells: list[Retelling]) -> list[list[Retelling]]:
+    """The cells by lens. The short companions of `theme` join it, where the same model has it too."""
+    lenses = {(cell.lm_name, cell.prompt_name, cell.repeat): [cell] for cell in cells}
+    for cell in cells:
+        if cell.prompt_name in WITH_THEME and (theme := lenses.get((cell.lm_name, "theme", cell.repeat))):
+            theme += lenses.pop((cell.lm_name, cell.prompt_name, cell.repeat))
+    return list(lenses.values())

@@ -59,15 +59,46 @@ def _retell(verb: str) -> Prompt:
     )
 
 
+def _ask(question: str, start: str, max_tokens: int) -> Prompt:
+    """A small model tends to copy what it is asked to summarize. Asked last, and with its answer begun, it tells."""
+    return Prompt(template=f"Passage:\n{{passage}}\n\n{question}", start=start, max_tokens=max_tokens)
+
+
+# Too slight alone, but `showtell` gains from pooling them with `theme`.
+WITH_THEME = {
+    "idea": _ask(
+        "What general idea about life does this passage express? Use no names.",
+        "The passage expresses the idea that",
+        32,
+    ),
+    "subject": _ask(
+        "Which one broad subject is this passage most concerned with? Use no names.",
+        "The broad subject of the passage is",
+        16,
+    ),
+    "stakes": _ask(
+        "What emotions and values are at stake in this passage? Use no names.", "At stake in the passage are", 20
+    ),
+}
 BUILT_IN = {
     "summarize": _retell("summarize"),
     "describe": _retell("describe"),
     "paraphrase": _retell("paraphrase"),
-    # A small model tends to copy what it is asked to summarize. Asked last, and with its answer begun, it tells.
-    "theme": Prompt(
-        template="Passage:\n{passage}\n\nWhat abstract themes does this passage explore? "
-        "Say it in plain prose, and use no names.",
-        start="The passage explores the themes of",
-        max_tokens=40,
+    # The three lenses are Schröter and Du's theme, sujet and fabula.
+    "theme": _ask(
+        "What abstract themes does this passage explore? Say it in plain prose, and use no names.",
+        "The passage explores the themes of",
+        40,
     ),
+    "setting": _ask(
+        "In what kind of place and surroundings is this passage set? Say it in plain prose, and name no characters.",
+        "The passage is set in",
+        32,
+    ),
+    "plot": _ask(
+        "What kind of event happens in this passage? Say it in general terms, and use no names.",
+        "The main event of the passage is that someone",
+        32,
+    ),
+    **WITH_THEME,
 }

@@ -21,7 +21,7 @@ _KINDS = {
 }
 _MID_SENTENCE = regex.compile(r"(?<=[\p{Ll},;] |\b(?:Mrs?|Dr|St)\. )(?:\p{L}['’])?(\p{Lu}\p{Ll}[\p{L}\p{M}]*)")
 _PEOPLE = re.compile(r"(?:an|ish|ese|ic|ist|nch|tch|lsh|men)s?$")  # tells Russians from a mistagged Raskolnikov
-_CAPITALISES_NOUNS = {"de", "lb"}
+CAPITALISES_NOUNS = {"de", "lb"}
 
 
 @dataclass
@@ -81,7 +81,7 @@ def pool_names(
 
 def _is_name(word: str, book: _Evidence, corpus: _Evidence, language: str) -> bool:
     kinds = book.kinds.get(word, Counter())
-    if language in _CAPITALISES_NOUNS:  # spelling says nothing, so the tags must be consistent
+    if language in CAPITALISES_NOUNS:  # spelling says nothing, so the tags must be consistent
         return kinds.total() >= max(0.3 * book.written[word.capitalize()], 0.1 * corpus.written[word.capitalize()], 1)
     if not corpus.written[word]:  # never an ordinary word
         return True

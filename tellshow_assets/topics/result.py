@@ -9,6 +9,7 @@ import pandas as pd
 
 TOP_WORDS = 30
 TOP_TOPICS = 10
+TOP_INFERRED = 3  # there are many such passages
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,14 @@ class Fit:
     word_weights: np.ndarray  # topics by words; zero for a word that a topic never has
     passage_ids: np.ndarray
     weights: np.ndarray  # passages by topics: probabilities, or for a method that ranks, 1 / rank
-    labels: np.ndarray | None = None  # if the method names its topics itself
+    labels: np.ndarray | None = None  # where the method names a topic itself; otherwise empty
     placed: np.ndarray | None = None  # like `weights`, but from each passage's text alone, retold or not
     inferred: np.ndarray | None = None  # which passages were not retold, so that their weights are those placed
+    lineage: np.ndarray | None = None  # for each topic, an id that it keeps through refits
+
+    def top_words(self, topic: int, count: int) -> list[str]:
+        weights = self.word_weights[topic]
+        return [str(self.words[index]) for index in np.argsort(-weights, kind="stable")[:count] if weights[index]]
 
     @property
     def scores(self) -> np.ndarray:
@@ -55,22 +61,17 @@ def topic_words(fit: Fit) -> pd.DataFrame:
 
 def passage_topics(fit: Fit) -> pd.DataFrame:
     passage, topic, weight, rank = _strongest(fit.weights, TOP_TOPICS)
-    return pd.DataFrame({"passage_id": fit.passage_ids[passage], "topic": topic + 1, "weight": weight, "rank": rank})
+    inferred = np.zeros(len(rank), bool) if fit.inferred is None else fit.inferred[passage]
+    rows = {"passage_id": passage, "topic": topic + 1, "weight": weight, "rank": rank, "inferred": inferred}
+    frame = pd.DataFrame(rows)[~inferred | (rank <= TOP_INFERRED)]
+    return frame.assign(passage_id=fit.passage_ids.astype(object)[frame["passage_id"]])
 
 
 def topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
-    """`passages` has each passage's book_id and words, by passage id."""
+    """`passages` has each passage's book_id, kind and words, by passage id."""
     sizes = passages["words"][fit.passage_ids].to_numpy() @ fit.scores
-    ranked = topic_words(fit).groupby("topic")["word"].agg(list)
-    words = [ranked.get(topic, ["(empty)"]) for topic in range(1, len(fit.word_weights) + 1)]
-    return pd.DataFrame(
-        {
-            "topic": range(1, len(words) + 1),
-            "label": [", ".join(each[:3]) for each in words] if fit.labels is None else fit.labels,
-            "words": [", ".join(each[:10]) for each in words],
-            "share": sizes / sizes.sum(),
-        }
-    )
+    words = [", ".join(fit.top_words(topic, 10)) for topic in range(len(sizes))]
+    return pd.DataFrame({"topic": range(1, len(sizes) + 1), "words": words, "share": sizes / sizes.sum()})
 
 
 def book_topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:

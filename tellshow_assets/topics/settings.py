@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from tellshow_assets.section import Language, Section, listed
+from tellshow_assets.topics.wordlists import word_list
 
 
 class Vocabulary(Section):
@@ -41,6 +42,11 @@ class Vocabulary(Section):
         paper = {"pipeline": "en_core_web_trf", "names": "passage", "standard_stop_words": False}
         return paper | {"min_length": 3, "min_documents": 5, "max_share": 0.25} | given
 
+    @property
+    def kept(self) -> frozenset[str]:
+        """The words that are never taken for names."""
+        return word_list("keep") | {word for entry in self.keep for word in entry.lower().split()}
+
     def pipeline_for(self, language: str) -> str | None:
         return ({"en": self.pipeline, "de": "de_core_news_sm"} | self.pipelines).get(language)
 
@@ -63,18 +69,45 @@ class Lda(Section):
         return {"lemmas": True, "chunk_words": 1000, "optimize_priors": True} | given
 
 
+class Showtell(Section):
+    model: str = Field(
+        "Xenova/all-MiniLM-L6-v2",
+        description="A mean-pooled sentence embedding model in ONNX: a Hugging Face repository or a folder.",
+    )
+    languages: Annotated[list[Language], BeforeValidator(listed)] | None = Field(
+        None, description="The languages that it reads. Unset: all if its name has `multilingual` in it, else English."
+    )
+
+    def reads(self, language: str) -> bool:
+        if self.languages is not None:
+            return language in self.languages
+        return language == "en" or "multilingual" in self.model.lower()
+
+
 class Topics(Section):
-    methods: Annotated[list[Literal["retell", "lda", "topicgpt"]], BeforeValidator(listed)] = Field(
-        ["retell", "lda"], min_length=1, description="LDA on the retellings, and on the passages themselves."
+    methods: Annotated[list[Literal["showtell", "retell", "lda", "topicgpt"]], BeforeValidator(listed)] = Field(
+        ["showtell", "retell", "lda"], min_length=1, description="showtell, retell, lda or topicgpt. The first leads."
     )
     k: Annotated[list[Annotated[int, Field(ge=2, le=2000)] | Literal["topicgpt"]], BeforeValidator(listed)] | None = (
-        Field(None, min_length=1, description="The numbers of topics. Unset: √(texts / 2), between 3 and 50.")
+        Field(
+            None,
+            min_length=1,
+            description='The numbers of topics. Unset: √(texts / 2), between 3 and 50. Or "topicgpt", for its own k.',
+        )
     )
-    seeds: int = Field(1, ge=1, le=100, description="How many models to fit for each k, with seeds from 1.")
+    seeds: int = Field(3, ge=1, le=100, description="How many models to fit for each k, with seeds from 1.")
     iterations: int = Field(1000, ge=1, description="Rounds of Gibbs sampling.")
+    seed_words: dict[str, Annotated[list[str], BeforeValidator(listed), Field(min_length=1)]] = Field(
+        {}, description='Topics to start from your own words, by label: { Grief = ["grief", "mourning"] }.'
+    )
+    place_only: Annotated[list[str], BeforeValidator(listed)] = Field(
+        [], description='Files, such as "new/*", that are placed in the models without changing them.'
+    )
 
     @model_validator(mode="after")
     def _k_has_a_source(self) -> Self:
         if "topicgpt" in (self.k or []) and "topicgpt" not in self.methods:
             raise ValueError('k = "topicgpt" needs "topicgpt" among the methods')
+        if any(isinstance(k, int) and k < len(self.seed_words) for k in self.k or []):
+            raise ValueError(f"`k` must be at least {len(self.seed_words)}, the number of topics with seed words")
         return self

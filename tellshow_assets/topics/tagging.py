@@ -21,6 +21,9 @@ class Tags(TypedDict):
     lemmas: list[tuple[str, str]] | None  # word as written, and lemma; only if asked for
 
 
+UNTAGGED = Tags(entities=[], lemmas=None)
+
+
 def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = False) -> dict[str, Tags]:
     meta = json.loads((pipeline / "meta.json").read_bytes())
     identity = digest(meta)

@@ -7,7 +7,7 @@ from tellshow_assets.warehouse.schema import Column
 BOOK_ID = Column("book_id", "VARCHAR", "The book: its file's path under books/, without the ending.")
 PASSAGE_ID = Column("passage_id", "VARCHAR", "The passage: a fingerprint of its text.")
 MODEL_ID = Column("model_id", "VARCHAR", "The topic model.")
-TOPIC = Column("topic", "INTEGER", "The topic's number in its model, from 1 for the largest.", low=1)
+TOPIC = Column("topic", "INTEGER", "The topic's number in its model, from 1. It keeps it through a refit.", low=1)
 LM = Column("lm", "VARCHAR", "The language model's name in study.toml.")
 PROMPT = Column("prompt", "VARCHAR", "The prompt's name.")
 REPEAT = Column("repeat", "INTEGER", "Which of the prompt's repeated runs, from 1.", low=1)

@@ -51,7 +51,10 @@ PASSAGES = Table(
     min_rows=1,
 )
 SAMPLED_PASSAGES = Table(
-    "sampled_passages", "The passages that are retold and modelled.", (PASSAGE_ID,), key=("passage_id",)
+    "sampled_passages",
+    "The passages that are retold and modelled.",
+    (PASSAGE_ID, Column("fitted", "BOOLEAN", "False if its book is only placed in the models.")),
+    key=("passage_id",),
 )
 REJECTED = Table(
     "rejected",

@@ -1,5 +1,7 @@
 """Names, vocabulary and topic models."""
 
+from dataclasses import replace
+
 from tellshow_assets.warehouse.schema import Column, Table, View
 from tellshow_assets.warehouse.tables.columns import (
     BOOK_ID,
@@ -43,6 +45,16 @@ DOCUMENTS = Table(
     ),
     published=False,
 )
+PLACED_DOCUMENTS = replace(DOCUMENTS, name="placed_documents", comment="The bags that are only placed in a model.")
+EMBEDDINGS = Table(
+    "embeddings",
+    "The model that embedded the passages. Its vectors are in results/search/.",
+    (
+        Column("model", "VARCHAR", "The embedding model."),
+        Column("revision", "VARCHAR", "Its commit or fingerprint."),
+        Column("passages", "INTEGER", "How many passages it embedded.", low=0),
+    ),
+)
 TOPIC_MODELS = Table(
     "topic_models",
     "One row for each method, language model, prompt, k and seed.",
@@ -71,7 +83,7 @@ TOPICS = Table(
     (
         MODEL_ID,
         TOPIC,
-        Column("label", "VARCHAR", "The topic's three strongest words."),
+        Column("label", "VARCHAR", "The user's name for the topic, or else a few of its strongest words."),
         Column("words", "VARCHAR", "The topic's ten strongest words."),
         weight("The topic's share of the modelled text.", "share"),
     ),
@@ -85,8 +97,15 @@ TOPIC_WORDS = Table(
 )
 PASSAGE_TOPICS = Table(
     "passage_topics",
-    "Each modelled passage's strongest topics, 10 at most.",
-    (MODEL_ID, PASSAGE_ID, TOPIC, weight("The topic's probability in the passage."), RANK),
+    "Each modelled passage's strongest topics: 10 at most, and 3 where they are inferred.",
+    (
+        MODEL_ID,
+        PASSAGE_ID,
+        TOPIC,
+        weight("The topic's probability in the passage."),
+        RANK,
+        Column("inferred", "BOOLEAN", "Whether the passage was placed by its embedding alone, without a retelling."),
+    ),
     key=("model_id", "passage_id", "rank"),
 )
 BOOK_TOPICS = Table(
@@ -119,10 +138,11 @@ BOOK_THEMES = View(
 )
 TOPIC_PASSAGES = View(
     "topic_passages",
-    "Each topic's passages in the leading model, best first, beside their retellings.",
+    "Each topic's passages in the leading model, best first, beside their retellings. Inferred ones come last.",
     """SELECT topic, label,
-        row_number() OVER (PARTITION BY topic ORDER BY weight DESC, pt.passage_id) AS rank,
-        weight, title, author, p.text AS passage, r.text AS retelling, pt.passage_id, book_id, model_id
+        row_number() OVER (PARTITION BY topic ORDER BY inferred, weight DESC, pt.passage_id) AS rank,
+        weight, title, author, p.text AS passage, r.text AS retelling, inferred,
+            pt.passage_id, book_id, model_id
     FROM passage_topics pt JOIN themes USING (model_id, topic) JOIN topic_models m USING (model_id)
     JOIN passages p USING (passage_id) JOIN books USING (book_id)
     LEFT JOIN retellings r ON r.passage_id = pt.passage_id
@@ -131,6 +151,6 @@ TOPIC_PASSAGES = View(
     {
         "weight": "The topic's probability in the passage.",
         "passage": "The passage's text.",
-        "retelling": "What the language model wrote of it; null if the leading model is 'lda'.",
+        "retelling": "What the language model wrote of it; null if the leading model had no retelling of it.",
     },
 )

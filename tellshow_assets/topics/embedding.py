@@ -1,0 +1,108 @@
+"""Sentence embeddings from an ONNX model, on the runtime that the local engine already has."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tellshow_assets.digests import digest
+from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.weights import Weights
+from tellshow_assets.progress import track
+from tellshow_assets.warehouse.cache import Cache
+
+TEXTS_A_ROUND = 512  # stored together, so that a killed run loses seconds
+PART_TOKENS = 256  # gave better topics than 64, 128 or 512
+PARTS_A_BATCH = 16
+_FILES = ["tokenizer.json", "onnx/model.onnx", "model.onnx"]
+
+
+class Embedder:
+    """A long text is embedded in equal parts, whose vectors are averaged. Each text is embedded once."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+
+    def embed(self, texts: Sequence[str], cache: Cache) -> np.ndarray:
+        """A unit vector for each text."""
+        keys = [digest(self.weights.revision, PART_TOKENS, text) for text in texts]
+        stored = cache.keys("embedding")
+        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}
+        for key, vector in zip(new, track(self.compute(list(new.values())), len(new), "Embedding"), strict=True):
+            cache.put("embedding", key, vector.astype(np.float16).tobytes())
+        vectors = [np.frombuffer(cache.get("embedding", key), np.float16) for key in keys]
+        return np.array(vectors, np.float32) if vectors else np.empty((0, 0), np.float32)
+
+    def compute(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
+        """Without the cache."""
+        for start in range(0, len(texts), TEXTS_A_ROUND):
+            encodings = self._tokenizer.encode_batch(list(texts[start : start + TEXTS_A_ROUND]))
+            parts = [self._parts(encoding.ids) for encoding in encodings]
+            vectors = iter(self._run([part for own in parts for part in own]))
+            yield from (unit(sum(next(vectors) for _ in own)) for own in parts)
+
+    def _parts(self, ids: list[int]) -> list[np.ndarray]:
+        """Each keeps the tokens that open and close a text."""
+        first, *inner, last = ids
+        count = max(-(-len(inner) // (PART_TOKENS - 2)), 1)
+        return [np.array([first, *part, last], np.int64) for part in np.array_split(inner, count)]
+
+    def _run(self, parts: list[np.ndarray]) -> list[np.ndarray]:
+        from tellshow_assets.lm.runtime import ov
+
+        vectors: dict[int, np.ndarray] = {}
+
+        def pool(request: Any, batch: list[int]) -> None:
+            for states, index in zip(request.get_output_tensor(0).data, batch, strict=True):
+                vectors[index] = unit(states[: len(parts[index])].mean(axis=0))
+
+        queue = ov.AsyncInferQueue(self._compiled)
+        queue.set_callback(pool)
+        by_length = sorted(range(len(parts)), key=lambda index: len(parts[index]))  # so that little is padding
+        for start in range(0, len(parts), PARTS_A_BATCH):
+            batch = by_length[start : start + PARTS_A_BATCH]
+            queue.start_async(self._inputs([parts[index] for index in batch]), batch)
+        queue.wait_all()
+        return [vectors[index] for index in range(len(parts))]
+
+    def _inputs(self, parts: list[np.ndarray]) -> dict[str, np.ndarray]:
+        mask = np.arange(max(map(len, parts))) < np.array([[len(part)] for part in parts])
+        ids = np.zeros(mask.shape, np.int64)
+        ids[mask] = np.concatenate(parts)
+        known = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
+        return {port.any_name: known[port.any_name] for port in self._compiled.inputs}
+
+    def _file(self, *names: str) -> Path:
+        folder = self.weights.fetch(_FILES)
+        for name in names:
+            if (folder / name).exists():
+                return folder / name
+        raise StudyError(f"The embedding model {self.weights.source} has no {names[0]}. Name an ONNX version of it.")
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self._file("tokenizer.json")))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
+
+    @cached_property
+    def _compiled(self) -> Any:
+        from tellshow_assets.lm.runtime import ov
+
+        path = self._file("onnx/model.onnx", "model.onnx")
+        return ov.Core().compile_model(path, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT"})
+
+
+def recorded_weights(model: str, revision: str, study: Path) -> Weights:
+    """The model that published embeddings were made with."""
+    path = study / Path(model).expanduser()
+    return Weights(path if path.is_dir() else model, revision)
+
+
+def unit(vectors: Any) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
