@@ -26,7 +26,7 @@ class Items:
             return typed
         if typed.lower() in self.passages:
             return typed.lower()
-        fits = {self._book_of_file[file] for file in self._files.named(typed)} or self._titled.get(name_key(typed), ())
+        fits = {self._book_of_file[file] for file in self._files.named(typed)} or self._titled[name_key(typed)]
         return next(iter(fits)) if len(fits) == 1 else typed
 
     def find_all(self, typed: Iterable[str]) -> list[str]:

@@ -30,7 +30,7 @@ class Concordance:
             return np.array([], int)
         rows = np.flatnonzero(self._has[:, [self._columns[word] for word in words]].getnnz(axis=1) == len(words))
         phrase = re.compile(r"(?<![^\W_])" + r"[\W_]+".join(words) + r"(?![^\W_])")
-        return rows if len(words) == 1 else rows[[bool(phrase.search(self._texts[row].lower())) for row in rows]]
+        return rows if len(words) == 1 else rows[[bool(phrase.search(self._texts[int(row)].lower())) for row in rows]]
 
     def companions(self, seeds: Sequence[str], unwanted: Collection[str]) -> list[tuple[str, str, float]]:
         """The words that go most with any seed, each with that seed and their NPMI."""

@@ -27,7 +27,7 @@ def judge_concept(
 ) -> tuple[dict[str, Verdict], pd.DataFrame]:
     """The verdicts by relation, and the topics that may stand for the concept.
 
-    It takes a row of `concepts` with `has_topics`, its concept_tests, and people's current `interpretable` rows of rating_scores.
+    It takes a row of `concepts` with `has_topics`, its tests, and people's current `interpretable` scores.
     """
     tests = tests.dropna(subset="corrected_p").sort_values(["corrected_p", "accuracy"], ascending=[True, False])
     passing = tests[tests["supported"].astype(bool) & (tests["origin"] == "topic")]
@@ -86,8 +86,8 @@ def _annotations_to_topic(concept: Any, tests: pd.DataFrame, significance: float
     accuracy = "" if pd.isna(best.accuracy) else f", accuracy {best.accuracy:.2f} (chance 0.50{baseline})"
     evidence = (
         f"Candidates that score higher where the concept is present, at a corrected p of {significance:g} or less: "
-        f"{len(passing):,} of {len(tests):,}. The best is {_name(best)}: corrected p {best.corrected_p:.2g}{accuracy}, on "
-        f"{best.n_yes:,} {concept.unit}s with the concept and {best.n_no:,} without. "
+        f"{len(passing):,} of {len(tests):,}. The best is {_name(best)}: corrected p {best.corrected_p:.2g}{accuracy}, "
+        f"on {best.n_yes:,} {concept.unit}s with the concept and {best.n_no:,} without. "
         f"Left out: {concept.ties:,} tied, and {concept.unused:,} on neither side or without a score."
     )
     if passing.empty:

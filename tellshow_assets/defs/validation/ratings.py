@@ -74,6 +74,8 @@ def ratings_stage(study: Study, judge: tuple[str, ...]) -> Stage:
 def _tasks(study: Study, models: tuple[str, ...], run: Run) -> Built:
     words = run.working.query("SELECT model_id, words FROM topics ORDER BY model_id, topic").groupby("model_id")
     fits = {str(model_id): digest(each.tolist())[:8] for model_id, each in words["words"]}
+    if not fits:
+        return Built({})
     entries = list(_entries(study, run, models, fits))
     rated = [list({entry.subject for entry in entries})]
     contexts = run.working.query(
