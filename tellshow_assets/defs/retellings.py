@@ -9,8 +9,9 @@ from tellshow_assets.corpus.language import language_name
 from tellshow_assets.defs.corpus import SAMPLE, load_passages, rejected
 from tellshow_assets.digests import file_digest, file_stamps
 from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.grid import grid
 from tellshow_assets.lm.imported import read_retellings
-from tellshow_assets.lm.retell import Retelling
+from tellshow_assets.lm.retell import Retelling, retell_together
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.weights import model_files
 from tellshow_assets.study import Study
@@ -31,7 +32,7 @@ def retelling_stage(study: Study, cell: Retelling) -> Stage:
         f"imported from {lm.file}" if lm.backend == "import" else f"by {lm.model} with the {cell.prompt_name} prompt"
     )
     return Stage(
-        f"retellings_{cell.name}",
+        _name(cell),
         "retellings",
         f"Retellings {origin}.",
         (RETELLINGS, PROMPTS, REJECTED),
@@ -56,10 +57,22 @@ def require_enough(study: Study, passages: Sequence[object]) -> None:
         )
 
 
-def open_reteller(study: Study, cell: Retelling, run: Run) -> Reteller:
-    return run.for_this_step(
+def _reteller(study: Study, cell: Retelling, run: Run, passages: pd.DataFrame) -> Reteller:
+    """The step's model. Its first stage retells for the later ones too, so that a passage is read only once."""
+    is_first = "reteller" not in run.resources
+    reteller = run.for_this_step(
         "reteller", lambda: Reteller(cell.lm, study.folder, run.cache, run.resources.get("gpu", []))
     )
+    if is_first and cell.lm.backend != "openai":  # a server's failures would be asked twice
+        waiting = run.selected - run.finished
+        cells = [each for each in grid(study.settings)[0] if each.lm_name == cell.lm_name and _name(each) in waiting]
+        if len(cells) > 1:
+            retell_together(cells, reteller, passages)
+    return reteller
+
+
+def _name(cell: Retelling) -> str:
+    return f"retellings_{cell.name}"
 
 
 def _retell(study: Study, cell: Retelling, run: Run) -> Built:
@@ -76,7 +89,7 @@ def _retell(study: Study, cell: Retelling, run: Run) -> Built:
         rows = cell.rows(passages, answers, "missing", model, cell.lm.revision or file_digest(path))
         tables = {RETELLINGS: rows, REJECTED: rejected("row", problems)}
     else:
-        rows = cell.run(open_reteller(study, cell, run), passages)
+        rows = cell.run(_reteller(study, cell, run, passages), passages)
         tables = {RETELLINGS: rows, PROMPTS: [cell.columns | cell.wording(cell.language).model_dump()]}
     return Built(
         tables,

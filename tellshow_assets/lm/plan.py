@@ -10,6 +10,7 @@ from tellshow_assets.lm.reteller import Reteller
 
 CHARACTERS_A_TOKEN = 4
 USUAL_ANSWER = 200  # tokens; the paper's retellings have 105 to 170 words
+QUESTION_SHARE = 0.15  # of a prompt: what is left to read once its passage has been
 USUAL_SECONDS = 4  # for a server's answer
 
 
@@ -24,7 +25,7 @@ class Plan:
     is_timed: bool  # by an earlier run, and not guessed
 
 
-def plan(cell: Retelling, reteller: Reteller, passages: pd.DataFrame) -> Plan:
+def plan(cell: Retelling, reteller: Reteller, passages: pd.DataFrame, earlier: list[Retelling]) -> Plan:
     requests = {request.key: request for request in cell.requests(reteller, passages).values()}
     stored = {key: answer for key, request in requests.items() if (answer := reteller.stored(request))}
     new = [request for key, request in requests.items() if key not in stored]
@@ -34,7 +35,8 @@ def plan(cell: Retelling, reteller: Reteller, passages: pd.DataFrame) -> Plan:
     each_written = fmean(lengths) if lengths else min(new[0].max_tokens, USUAL_ANSWER)
     read = sum(len(request.system + request.user) for request in new) / CHARACTERS_A_TOKEN
     timed = reteller.seconds_each(new[0])
-    each_seconds = timed or _guess_seconds(cell, read / len(new), each_written)
+    share = QUESTION_SHARE if _opening(cell) in map(_opening, earlier) else 1
+    each_seconds = timed or _guess_seconds(cell, share * read / len(new), each_written)
     words = sum(len(request.user.split()) for request in new)
     return Plan(
         len(stored),
@@ -45,6 +47,11 @@ def plan(cell: Retelling, reteller: Reteller, passages: pd.DataFrame) -> Plan:
         each_seconds and each_seconds * len(new),
         bool(timed),
     )
+
+
+def _opening(cell: Retelling) -> tuple[str, str, str]:
+    """Prompts that agree up to the passage share the reading of it."""
+    return cell.lm_name, cell.prompt.system, cell.prompt.template.partition("{passage}")[0]
 
 
 def _guess_seconds(cell: Retelling, read: float, written: float) -> float | None:

@@ -12,6 +12,8 @@ from tellshow_assets.lm.quality import judge, starts_in_reasoning
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 
+BLOCK = 64  # passages at least: as many as the local engine has in hand, so each is read before it is asked again
+
 
 @dataclass(frozen=True)
 class Retelling:
@@ -76,6 +78,16 @@ class Retelling:
             rows.append((passage_id, text, status, (answer and answer.revision) or revision, sampling, *reported))
         columns = ["passage_id", "text", "status", "revision", "sampling", *_REPORTED]
         return pd.DataFrame(rows, columns=columns).assign(model=model, **self.columns)
+
+
+def retell_together(cells: list[Retelling], reteller: Reteller, passages: pd.DataFrame) -> None:
+    """Ask all of one model's prompts, a block of passages at a time, while its attention cache still holds them."""
+    asked = [list(cell.requests(reteller, passages).values()) for cell in cells]
+    size, blocks = len(asked[0]), max(len(asked[0]) // BLOCK, 1)
+    spans = [slice(size * block // blocks, size * (block + 1) // blocks) for block in range(blocks)]
+    prompts = ", ".join(dict.fromkeys(cell.prompt_name for cell in cells))
+    stream = [request for span in spans for requests in asked for request in requests[span]]
+    reteller.answer(stream, f"Retelling ({cells[0].lm_name}: {prompts})")
 
 
 _REPORTED = ("finish_reason", "prompt_tokens", "completion_tokens", "note")

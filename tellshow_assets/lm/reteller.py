@@ -83,7 +83,8 @@ class Reteller(ExitStack):
                     "Check that it is running, and its settings in study.toml. The next run goes on from here."
                 )
         if len(new) >= TIMED_FROM:
-            self._cache.put("seconds", self._rate_key(requests[0]), (time.monotonic() - started) / len(new))
+            for key in {self._rate_key(request) for request in new.values()}:
+                self._cache.put("seconds", key, (time.monotonic() - started) / len(new))
         return answers
 
     def _store(self, answer: Answer, is_retry: bool) -> None:

@@ -4,11 +4,13 @@ import shutil
 import pytest
 
 from tellshow_assets.errors import StudyError
+from tellshow_assets.lm import retell
 from tellshow_assets.lm.engine import NO_SYSTEM_ROLE
-from tellshow_assets.lm.local import prepare
+from tellshow_assets.lm.local import LocalEngine, prepare
 from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets_tests.lm.asking import ask
 from tellshow_assets_tests.lm.tiny import TEMPLATE, make_checkpoint
+from tellshow_assets_tests.studies import make_study, query, run
 
 pytestmark = pytest.mark.usefixtures("own_models")
 PASSAGES = ["she came to the door", "he had not seen it"]
@@ -39,6 +41,19 @@ def test_sampling_follows_the_seed_and_the_repeat(tmp_path, reteller):
     assert texts(ask(reteller(model="two"), PASSAGES)) == texts(answers)
     assert not set(texts(ask(one, PASSAGES, repeat=2))) & set(texts(answers))
     assert not set(texts(ask(reteller(model="one", seed=1), PASSAGES))) & set(texts(answers))
+
+
+def test_a_models_prompts_are_asked_in_one_stream_block_by_block(tmp_path, monkeypatch):
+    asked, add = [], LocalEngine._add
+    monkeypatch.setattr(LocalEngine, "_add", lambda engine, request: asked.append(request.user) or add(engine, request))
+    monkeypatch.setattr(retell, "BLOCK", 3)
+    settings = f"""
+        corpus.sample = 7
+        retell = {{prompts = ["{{passage}} A", "{{passage}} B"], max_failures = 1}}
+        lm.m = {{model = "{make_checkpoint(tmp_path / "tiny")}", max_tokens = 2}}"""
+    assert run(make_study(tmp_path / "study", settings=settings), "--until", "retellings") == 0
+    assert "".join(text[-1] for text in asked) == "AAABBBAAAABBBB"
+    assert query(tmp_path / "study", "SELECT count(*) FROM retellings") == [(14,)]
 
 
 def test_an_answer_ends_at_the_tokenizers_end_token(tmp_path, reteller):

@@ -116,7 +116,8 @@ def test_nothing_is_sent_to_a_remote_address_before_it_is_approved(tmp_path, mon
 
 def test_plan_names_a_remote_model_that_retells_nothing(tmp_path, monkeypatch, capsys):
     with FakeServer() as server:
-        study = make_study(tmp_path, server, books=1, settings='[topics]\nmethods = ["topicgpt"]')
+        judge = f'[validation.judge]\nbackend = "openai"\nmodel = "judge"\nbase_url = "{server.base_url}"'
+        study = make_study(tmp_path, server, books=1, settings=f'[topics]\nmethods = ["topicgpt"]\n{judge}')
         assert main(["plan", str(study)]) == 0
         assert "No text would leave this machine." in capsys.readouterr().out
         monkeypatch.setattr(approval, "is_loopback", lambda _: False)
@@ -124,6 +125,7 @@ def test_plan_names_a_remote_model_that_retells_nothing(tmp_path, monkeypatch, c
     plan = capsys.readouterr().out
     assert f"fake runs at http://127.0.0.1:{server.server_port}" in plan
     assert "No text would leave" not in plan
+    assert "The judge runs at" in plan
     assert not server.requests
 
 
