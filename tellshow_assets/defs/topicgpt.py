@@ -59,7 +59,7 @@ def _build(study: Study, name: str, lm_name: str, lm: LanguageModel, order: int,
     with Reteller(lm, study.folder, run.cache, run.resources.get("gpu", [])) as reteller:
         labeller = Labeller(study.settings.topicgpt, partial(ask, reteller, run.cache, study.settings.retell.language))
         labeller.grow_pool(passages[passages["language"].map(lm.reads) & passages["fitted"]])
-        fit = labeller.assign(passages)
+        fit = labeller.assign(passages, small=lm.is_small)
     described: dict[str, object] = {"method": "topicgpt", "lm": lm_name, "weights": "rank"}
     built = model_rows(study, run, name, described, order, {(len(fit.words), 1): fit}) if fit else Built({})
     answers = pd.DataFrame(labeller.answers, columns=TOPICGPT_ANSWERS.names).assign(lm=lm_name)

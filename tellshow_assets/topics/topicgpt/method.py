@@ -46,13 +46,14 @@ class Labeller:
                     self.suggested[label_key(label)] += 1
             done += len(batch)
 
-    def assign(self, passages: pd.DataFrame) -> Fit | None:
+    def assign(self, passages: pd.DataFrame, *, small: bool = False) -> Fit | None:
         """The topics that some passage was given, with reciprocal ranks as weights. None if there are none."""
         if not (pool := self.pool):
             return None
         columns = {label_key(label): column for column, label in enumerate(pool)}
         weights = np.zeros((len(passages), len(pool)))
-        for row, labels in enumerate(self._read("assign", assign_prompt(self._settings, pool), passages, columns)):
+        prompt = assign_prompt(self._settings, pool, small=small)
+        for row, labels in enumerate(self._read("assign", prompt, passages, columns)):
             weights[row, [columns[label_key(label)] for label in labels]] = 1 / np.arange(1, len(labels) + 1)
         given, used = weights.any(axis=1), weights.any(axis=0)
         ids = passages["passage_id"].to_numpy(str)

@@ -24,7 +24,7 @@ def parse(text: str, *, cut: bool = False) -> Parsed:
     """`cut` says that the token limit ended the text, perhaps in the middle of a label."""
     lines = text.split("\n")
     if cut:
-        ended = regex.match(r".*[,;:(]", lines[-1])
+        ended = regex.match(r'.*(?:[,;:(]|\.["”]?\s)', lines[-1])
         lines[-1] = ended[0] if ended else ""
     found = [(line.strip(), _labels(line)) for line in lines if regex.search(r"\p{L}", line)]
     labels: dict[str, str] = {}

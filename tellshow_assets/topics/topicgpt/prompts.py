@@ -28,6 +28,8 @@ ASSIGN = Prompt(
     start="1.",
     max_tokens=24,
 )
+# Given a list to write, a small model strays from the pool or copies its start. It can pick one topic.
+ASSIGN_ONE = ASSIGN.model_copy(update={"start": SUGGEST_ONE.start, "max_tokens": 16})
 
 
 def suggest_prompt(settings: TopicGpt, pool: Sequence[str]) -> Prompt:
@@ -35,8 +37,8 @@ def suggest_prompt(settings: TopicGpt, pool: Sequence[str]) -> Prompt:
     return _filled(prompt, pool, settings.examples, None if settings.several else 1)
 
 
-def assign_prompt(settings: TopicGpt, pool: Sequence[str]) -> Prompt:
-    return _filled(settings.assign_prompt or ASSIGN, pool, settings.examples, None)
+def assign_prompt(settings: TopicGpt, pool: Sequence[str], *, small: bool = False) -> Prompt:
+    return _filled(settings.assign_prompt or (ASSIGN_ONE if small else ASSIGN), pool, settings.examples, None)
 
 
 def _filled(prompt: Prompt, pool: Sequence[str], examples: Sequence[Example], most: int | None) -> Prompt:

@@ -15,7 +15,7 @@ OVERALL = "all"
 def ranked_topics(fit: Fit, labels: pd.DataFrame) -> pd.DataFrame:
     """The `topics` that pair_scores takes, for the labelled passages of a fit."""
     kept = pd.Index(fit.passage_ids).isin(labels["passage_id"])
-    return passage_topics(replace(fit, passage_ids=fit.passage_ids[kept], weights=fit.weights[kept]))
+    return passage_topics(replace(fit, passage_ids=fit.passage_ids[kept], weights=fit.weights[kept], inferred=None))
 
 
 def label_scores(fit: Fit, labels: pd.DataFrame) -> list[dict[str, object]]:

@@ -58,6 +58,7 @@ def _resampled(labels: pd.DataFrame, topics: pd.DataFrame, rounds: int) -> np.nd
     # A book that is drawn twice has its own pairs twice, but makes none with its copy.
     within = np.diagonal(counts, axis1=1, axis2=2) @ draws.T
     across = np.array([((draws @ np.triu(each, 1)) * draws).sum(axis=1) for each in counts])
+    across[:, 1:] *= books / max(books - 1, 1)  # which makes up for those pairs, on average
     return np.array([*_measures(within + across), *_measures(across)])
 
 

@@ -54,6 +54,7 @@ def test_lists_repeats_and_sentences(text, labels):
 
 def test_a_label_that_the_token_limit_may_have_cut_is_not_used():
     assert parse("1. Love\n2. Social cl", cut=True).labels == ["Love"]
+    assert parse(' "Love." The passage sh', cut=True).labels == ["Love"]
     assert parse("1. Love\n2. Class: it is ab", cut=True).labels == ["Love", "Class"]
 
 
