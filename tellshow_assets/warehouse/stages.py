@@ -141,7 +141,10 @@ class Run(ExitStack):
         if before and before.version == version:  # the same rows need no second check
             faults = {check_name(table): before.faults[check_name(table)] for table in rows}
         else:
-            faults = {check_name(table): find_faults(table, frame) for table, frame in rows.items()}
+            faults = {
+                check_name(table): find_faults(table, frame) if len(frame) or table.min_rows else []
+                for table, frame in rows.items()
+            }
         record = Record(
             inputs=self._inputs(stage.name),
             version=version,
