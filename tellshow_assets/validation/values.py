@@ -16,13 +16,13 @@ def as_typed(cell: str) -> str:
 
 def value_key(value: str) -> str:
     """`Yes ` is `yes`, and `1.0` is `1`."""
-    key = " ".join(unicodedata.normalize("NFC", as_typed(value)).casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", as_typed(value)).casefold().split())
     return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", key)
 
 
 def number(cell: str | None) -> float:
     """A number with a decimal point or comma, or a percentage. NaN for anything else."""
-    text = as_typed(cell or "").replace("−", "-")
+    text = value_key(cell or "").replace("−", "-")
     digits = text.removesuffix("%").strip()
     value = float(digits.replace(",", ".")) if _NUMBER.fullmatch(digits) else math.nan
     return value / (100 if text.endswith("%") else 1) if math.isfinite(value) else math.nan

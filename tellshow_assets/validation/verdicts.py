@@ -100,7 +100,8 @@ def _all_three(concept: Any, found: list[Verdict], accepted: pd.DataFrame, *, no
     if pd.notna(concept.obstacle):
         return Verdict(UNTESTED, f"The annotations allow no verdict. {LIMIT}", concept.obstacle)
     if no_topic_passes:
-        return Verdict(NOT_SUPPORTED, f"No topic follows the annotations. {LIMIT}", found[2].next_step)
+        step = found[2].next_step or "Measure the concept by the word list or feature that passes, and not by a topic."
+        return Verdict(NOT_SUPPORTED, f"No topic follows the annotations. {LIMIT}", step)
     for verdict in (NOT_SUPPORTED, UNTESTED):
         if such := {name: each for name, each in zip(RELATIONS, found, strict=False) if each.verdict == verdict}:
             steps = " ".join(each.next_step or "" for each in such.values())

@@ -2,10 +2,12 @@
 
 from tellshow_assets.defs.validation.annotations import agreement_stage, annotations_stage
 from tellshow_assets.defs.validation.case_study import case_study_stage, drawing_stage
-from tellshow_assets.defs.validation.concepts import concept_tests_stage, report_stage, word_lists_stage
+from tellshow_assets.defs.validation.concepts import concept_tests_stage
 from tellshow_assets.defs.validation.files import annotation_files
 from tellshow_assets.defs.validation.grid import grid_stage
 from tellshow_assets.defs.validation.ratings import judge_stage, ratings_stage, tasks_stage
+from tellshow_assets.defs.validation.report import report_stage
+from tellshow_assets.defs.validation.texts import word_lists_stage
 from tellshow_assets.errors import StudyError
 from tellshow_assets.study import Study
 from tellshow_assets.validation.ratings.sheets import file_name

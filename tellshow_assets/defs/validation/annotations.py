@@ -23,10 +23,9 @@ from tellshow_assets.warehouse.tables.validation import AGREEMENT, ANNOTATIONS, 
 
 def annotations_stage(study: Study, corpus: tuple[str, ...]) -> Stage:
     def settings() -> object:
-        read = [*files.annotation_files(study).values(), *files.concept_files(study), files.codebook_file(study)]
         named = [(concept.code, concept.features) for concept in study.settings.concept]
         layout = (study.settings.validation.annotator_columns, study.settings.corpus.encoding)
-        return file_stamps(filter(None, read)), named, layout
+        return file_stamps(files.annotation_files(study).values()), files.concept_stamps(study), named, layout
 
     return Stage(
         "annotations",
@@ -47,7 +46,7 @@ def agreement_stage(study: Study) -> Stage:
         "How far the annotators agree on each code.",
         (AGREEMENT, DATA_CHECKS),
         partial(_agreement, study),
-        lambda: (study.settings.validation.min_agreement, file_stamps(filter(None, [files.codebook_file(study)]))),
+        lambda: (study.settings.validation.min_agreement, files.concept_stamps(study)),
         needs=("annotations",),
         warnings={"agreement_high_enough": "Krippendorff's alpha reaches `min_agreement` for every code."},
     )

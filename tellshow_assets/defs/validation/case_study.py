@@ -10,7 +10,6 @@ from tellshow_assets.defs.corpus import load_passages
 from tellshow_assets.defs.validation import files
 from tellshow_assets.defs.validation.annotations import load_codebook
 from tellshow_assets.defs.validation.loading import candidate_scores, of_code
-from tellshow_assets.digests import file_stamps
 from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.study import Study
 from tellshow_assets.topics.wordlists import stop_words
@@ -37,17 +36,13 @@ MOST_TOPICS = 3  # that are followed together
 
 
 def drawing_stage(study: Study) -> Stage:
-    def settings() -> object:
-        read = filter(None, [*files.concept_files(study), files.codebook_file(study)])
-        return study.settings.concept, file_stamps(read), files.key_stamps(study, DRAWN_PASSAGES)
-
     return Stage(
         "drawn_passages",
         files.GROUP,
         "Passages to annotate, drawn by keywords and at random. They don't change what is modelled.",
         (DRAWN_PASSAGES, KEYWORDS),
         partial(_draw, study),
-        settings,
+        lambda: (study.settings.concept, files.concept_stamps(study), files.key_stamps(study, DRAWN_PASSAGES)),
         needs=("books", "passages"),
     )
 

@@ -1,4 +1,4 @@
-"""The stages that test each concept's candidates, and give the verdicts."""
+"""The stage that tests each concept's candidates."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -10,8 +10,8 @@ import pandas as pd
 from tellshow_assets.defs.validation import files
 from tellshow_assets.defs.validation.annotations import load_codebook, load_items
 from tellshow_assets.defs.validation.loading import candidate_scores, candidate_topics, of_code
-from tellshow_assets.defs.validation.texts import baseline, word_list_shares, word_lists
-from tellshow_assets.digests import code_digest, digest, file_stamps
+from tellshow_assets.defs.validation.texts import baseline, word_list_shares
+from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.study import Study
 from tellshow_assets.validation.agreement import nominal_alpha
@@ -22,19 +22,14 @@ from tellshow_assets.validation.consensus import annotators_values
 from tellshow_assets.validation.features import read_features
 from tellshow_assets.validation.settings import Concept, Validation
 from tellshow_assets.validation.values import value_key
-from tellshow_assets.validation.verdicts import RELATIONS, as_text, judge_concept
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import REJECTED
 from tellshow_assets.warehouse.tables.validation import (
     ANNOTATIONS,
     CONCEPT_TESTS,
-    CONCEPT_TOPICS,
     CONCEPTS,
     DATA_CHECKS,
     ITEM_VALUES,
-    RATING_SCORES,
-    VERDICTS,
-    WORD_LISTS,
 )
 
 _CHECKS = {
@@ -45,19 +40,6 @@ _CHECKS = {
 Candidates = tuple[list[dict[str, Any]], pd.DataFrame]  # what each column is, and the scores by item
 
 
-def word_lists_stage(study: Study) -> Stage:
-    named = [(concept.name, concept.seed_words, concept.word_lists) for concept in study.settings.concept]
-    return Stage(
-        "word_lists",
-        files.GROUP,
-        "Word lists, as supplied or as grown from seed words.",
-        (WORD_LISTS,),
-        partial(word_lists, study),
-        lambda: (named, study.settings.validation.vectors, file_stamps(files.concept_files(study))),
-        needs=("books",),
-    )
-
-
 def concept_tests_stage(study: Study, models: tuple[str, ...], needs: tuple[str, ...]) -> Stage:
     settings = study.settings
     return Stage(
@@ -66,21 +48,9 @@ def concept_tests_stage(study: Study, models: tuple[str, ...], needs: tuple[str,
         "Every candidate topic, word list and outside feature against each concept's annotations.",
         (CONCEPT_TESTS, CONCEPTS, DATA_CHECKS, REJECTED),
         partial(_tests, study, models),
-        lambda: (settings.concept, settings.validation, settings.vocabulary, file_stamps(files.concept_files(study))),
+        lambda: (settings.concept, settings.validation, settings.vocabulary, files.concept_stamps(study)),
         needs=("annotations", *needs, *models),
         warnings=_CHECKS,
-    )
-
-
-def report_stage(study: Study, ratings: tuple[str, ...]) -> Stage:
-    return Stage(
-        "validation_report",
-        files.GROUP,
-        "Each concept's verdict on the three relations, with its evidence and what to do next.",
-        (VERDICTS, CONCEPT_TOPICS),
-        partial(_report, study),
-        lambda: study.settings.validation,
-        needs=("agreement", "concept_tests", *ratings),
     )
 
 
@@ -200,22 +170,3 @@ def _faults(concept: Concept, row: dict, values: pd.DataFrame, settings: Validat
             "Sharpen its definition, and code again."
         )
         yield Fault("agreement_high_enough", row["file"], None, reason), True
-
-
-def _report(study: Study, run: Run) -> Built:
-    tests, rated = run.working.read(CONCEPT_TESTS, "concept_tests"), run.working.read(RATING_SCORES, "ratings")
-    rated = rated[(rated["measure"] == "interpretable") & (rated["rated_by"] == "people") & rated["is_current"]]
-    rows, topics = [], []
-    concepts = run.working.read(CONCEPTS, "concept_tests").assign(has_topics="rating_tasks" in run.stages)
-    for concept in concepts.itertuples():
-        own = [table[table["concept"] == concept.concept] for table in (tests, rated)]
-        verdicts, standing = judge_concept(concept, own[0], own[1], study.settings.validation)
-        rows += [(concept.concept, relation, *verdict) for relation, verdict in verdicts.items()]
-        topics += standing.to_dict("records")
-    notes = [f"{name}: {verdict}. See results/validation.txt." for name, of, verdict, *_ in rows if of == RELATIONS[-1]]
-    return Built(
-        {VERDICTS: rows, CONCEPT_TOPICS: topics},
-        notes,
-        files={"validation.txt": as_text(rows).encode()},
-        preview=pd.DataFrame(rows, columns=VERDICTS.names),
-    )

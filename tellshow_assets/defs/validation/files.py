@@ -43,6 +43,11 @@ def codebook_file(study: Study) -> Path | None:
     return next((path for path in paths if path.stem.lower() == "codebook" and path.suffix.lower() in SUFFIXES), None)
 
 
+def concept_stamps(study: Study) -> object:
+    """Of the codebook, and of the files that concepts name."""
+    return file_stamps(filter(None, [codebook_file(study), *concept_files(study)]))
+
+
 def read_annotation_files(study: Study, *, ratings: bool) -> tuple[dict[str, Sheet], list[Fault]]:
     """The filled rating sheets or the other tables, and the files that can't be read."""
     sheets, faults = {}, []

@@ -92,7 +92,7 @@ def _texts(study: Study, run: Run, models: tuple[str, ...], grid: Grid) -> Itera
         return
     for source, stage in _retold(models).items():
         yield source, None, dict(run.working.read(DOCUMENTS, stage).to_numpy())
-    sample, tiles = load_passages(run), load_passages(run, sampled=False).query("kind == 'chunk'")
+    sample, tiles = load_passages(run).query("fitted"), load_passages(run, sampled=False).query("kind == 'chunk'")
     lemmas = study.settings.lda.lemmas
     for words in [None, *grid.chunk_words]:
         rows = chunks_around(tiles, sample["passage_id"], words) if words else sample

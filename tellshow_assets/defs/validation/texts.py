@@ -1,10 +1,12 @@
 """The topics' rivals that need the books' own words: word lists, and the tf-idf baseline."""
 
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
 
+from tellshow_assets.defs.validation import files
 from tellshow_assets.defs.vocabulary import tagged_texts
 from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.errors import StudyError
@@ -14,14 +16,27 @@ from tellshow_assets.validation.accuracy import baseline_accuracy
 from tellshow_assets.validation.concepts import strongest_by_book
 from tellshow_assets.validation.settings import Concept
 from tellshow_assets.validation.wordlists import grow, list_counts, read_words
-from tellshow_assets.warehouse.stages import Built, Run
+from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.validation import WORD_LISTS
 
 _GROWN = "grown word list"
 _VECTORS = {"en": "en_core_web_md", "de": "de_core_news_md"}
 
 
-def word_lists(study: Study, run: Run) -> Built:
+def word_lists_stage(study: Study) -> Stage:
+    named = [(concept.name, concept.seed_words, concept.word_lists) for concept in study.settings.concept]
+    return Stage(
+        "word_lists",
+        files.GROUP,
+        "Word lists, as supplied or as grown from seed words.",
+        (WORD_LISTS,),
+        partial(_word_lists, study),
+        lambda: (named, study.settings.validation.vectors, files.concept_stamps(study)),
+        needs=("books",),
+    )
+
+
+def _word_lists(study: Study, run: Run) -> Built:
     rows, notes = [], []
     for concept in study.settings.concept:
         lists = {name: read_words(study.folder / name) for name in concept.word_lists}

@@ -5,7 +5,7 @@ from tellshow_assets.warehouse.tables.columns import BOOK_ID, PASSAGE_ID, option
 
 CONCEPT = Column("concept", "VARCHAR", "The concept's name in study.toml.")
 CODE = Column("code", "VARCHAR", "What was annotated: a column of an annotation table.")
-ITEM = Column("item", "VARCHAR", "The book's or passage's id, or the id as typed if it matches neither.")
+ITEM = Column("item", "VARCHAR", "The book's or passage's id, or the id as typed if it matches neither.", book_text="if long")
 ANNOTATOR = Column("annotator", "VARCHAR", "Who judged: from a column, or else from the file's name.")
 FILE = Column("file", "VARCHAR", "The file that it came from.")
 LINE = Column("line", "INTEGER", "Its line or row in that file, where it has one.", optional=True)
@@ -35,7 +35,7 @@ ANNOTATIONS = Table(
         ITEM,
         CODE,
         ANNOTATOR,
-        Column("value", "VARCHAR", "The value, in one spelling for each code.", optional=True),
+        Column("value", "VARCHAR", "The value, in one spelling for each code.", optional=True, book_text="if long"),
         STATUS,
         FILE,
         LINE,
@@ -47,14 +47,14 @@ ITEM_VALUES = Table(
     (
         ITEM,
         CODE,
-        Column("value", "VARCHAR", "The value; null if it is tied.", optional=True),
+        Column("value", "VARCHAR", "The value; null if it is tied.", optional=True, book_text="if long"),
         Column(
             "decided",
             "VARCHAR",
             "How: 'unanimous', 'majority', 'adjudicated', 'derived' from other codes, or not at all, as 'tied'.",
             values=("unanimous", "majority", "adjudicated", "derived", "tied"),
         ),
-        Column("votes", "VARCHAR", "Each annotator's value, where they differ.", optional=True),
+        Column("votes", "VARCHAR", "Each annotator's value, where they differ.", optional=True, book_text="if long"),
         optional(BOOK_ID),
         optional(PASSAGE_ID),
     ),
@@ -67,7 +67,7 @@ DATA_CHECKS = Table(
         Column("check_name", "VARCHAR", "The asset check's name in Dagster."),
         FILE,
         LINE,
-        Column("reason", "VARCHAR", "Why, and what to do about it."),
+        Column("reason", "VARCHAR", "Why, and what to do about it.", book_text="in quotes"),
     ),
 )
 AGREEMENT = Table(
