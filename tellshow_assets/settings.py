@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from tellshow_assets.corpus.settings import Corpus, Refresh
 from tellshow_assets.labels.settings import Labels
 from tellshow_assets.lm.settings import LanguageModel, Retell
+from tellshow_assets.report.settings import Report
 from tellshow_assets.section import Name, Section
 from tellshow_assets.topics.settings import Lda, Showtell, Topics, Vocabulary
 from tellshow_assets.topics.topicgpt.settings import TopicGpt
@@ -27,6 +28,7 @@ class Settings(Section):
     validation: Validation = Field(default_factory=Validation)
     concept: list[Concept] = Field([])
     question: Questions = Field([])
+    report: Report = Field(default_factory=Report)
     refresh: Refresh = Field(default_factory=Refresh)
 
     @model_validator(mode="after")

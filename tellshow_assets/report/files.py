@@ -1,0 +1,62 @@
+"""The folders beside index.html. Each is named for its content, so a page can never load another run's data."""
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tellshow_assets.digests import digest, file_digest
+
+FOLDER = "index_files"
+_OURS = re.compile(r"[a-z]+-[0-9a-f]{16}(\.draft)?")
+File = tuple[str, str]  # its name and its text
+Rows = list[dict[str, Any]]
+
+
+class Files:
+    def __init__(self, report: Path) -> None:
+        self._root = report / FOLDER
+        self._used: set[str] = set()
+
+    def add(self, kind: str, identity: object, make: Callable[[], Iterable[File]]) -> str:
+        """The address of a folder of files, which are only made if the last report had others."""
+        folder = self._root / f"{kind}-{digest(identity)[:16]}"
+        if not folder.is_dir():
+            draft = folder.with_suffix(".draft")
+            draft.mkdir(parents=True, exist_ok=True)
+            for name, text in make():
+                (draft / name).write_text(text, encoding="utf-8-sig")  # the mark overrules a web server's guess
+            draft.rename(folder)
+        self._used.add(folder.name)
+        return f"{FOLDER}/{folder.name}"
+
+    def remove_others(self) -> None:
+        for folder in self._root.iterdir():
+            if _OURS.fullmatch(folder.name) and folder.name not in self._used:
+                shutil.rmtree(folder.replace(folder.with_suffix(".draft")))  # so that no half of it is used again
+
+
+def data_file(name: str, data: object) -> File:
+    """A script, since a page that is opened as a file may not fetch. static/data.js loads it."""
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return f"{name}.js", f"document.currentScript.data = JSON.parse({json.dumps(text, ensure_ascii=False)});\n"
+
+
+def records(frame: pd.DataFrame) -> Rows:
+    return json.loads(frame.to_json(orient="records", double_precision=6))
+
+
+def columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
+    """For long tables, whose records would be slow to load."""
+    return {name: json.loads(cells.to_json(orient="values", double_precision=6)) for name, cells in frame.items()}
+
+
+@cache
+def report_code() -> str:
+    paths = sorted(Path(__file__).parent.rglob("*"))
+    return digest([file_digest(path) for path in paths if path.suffix in {".py", ".js", ".css", ".html"}])
