@@ -1,6 +1,7 @@
 """How a table is declared. Its DDL, comments, expectations and documentation all come from this."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,8 @@ class Column:
     values: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
+    # When it holds books' words, which a copy without book text must leave out: see book_text.py.
+    book_text: Literal["always", "if long", "in quotes"] | None = None
 
 
 @dataclass(frozen=True)

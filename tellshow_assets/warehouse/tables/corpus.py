@@ -43,9 +43,9 @@ PASSAGES = Table(
         Column("position", "INTEGER", "Its number among its book's passages of its kind, from 1.", low=1),
         weight("Where its middle lies in the book, from 0 to 1.", "place"),
         Column("chapter", "INTEGER", "Its chapter's number, counted through the book from 1.", low=1),
-        Column("chapter_title", "VARCHAR", "Its chapter's heading, if it has one.", optional=True),
+        Column("chapter_title", "VARCHAR", "Its chapter's heading, if it has one.", optional=True, book_text="always"),
         Column("words", "INTEGER", "The number of words, counted at spaces.", low=1),
-        Column("text", "VARCHAR", "The passage, with a blank line between paragraphs."),
+        Column("text", "VARCHAR", "The passage, with a blank line between paragraphs.", book_text="always"),
     ),
     key=("passage_id",),
     min_rows=1,
@@ -68,7 +68,7 @@ REJECTED = Table(
         ),
         Column("file", "VARCHAR", "The file that it came from."),
         Column("line", "INTEGER", "Its line or row in that file, where it has one.", optional=True),
-        Column("reason", "VARCHAR", "Why, and what to do about it."),
+        Column("reason", "VARCHAR", "Why, and what to do about it.", book_text="in quotes"),
     ),
 )
 BOOK_METADATA = Table(
@@ -77,7 +77,7 @@ BOOK_METADATA = Table(
     (
         BOOK_ID,
         Column("field", "VARCHAR", "The column's name."),
-        Column("value", "VARCHAR", "The cell, as typed."),
+        Column("value", "VARCHAR", "The cell, as typed.", book_text="if long"),
     ),
     key=("book_id", "field"),
 )

@@ -17,7 +17,7 @@ RETELLINGS = Table(
         LM,
         PROMPT,
         REPEAT,
-        Column("text", "VARCHAR", "The retelling, without any reasoning that came before it."),
+        Column("text", "VARCHAR", "The retelling, without any reasoning that came before it.", book_text="always"),
         Column("status", "VARCHAR", "'ok', or why it is left out.", values=tuple(STATUSES)),
         Column("finish_reason", "VARCHAR", "'stop', 'length' at the token limit, or a failure.", optional=True),
         Column("model", "VARCHAR", "The language model that wrote it."),
@@ -25,7 +25,13 @@ RETELLINGS = Table(
         Column("sampling", "VARCHAR", "The sampling settings that were used, as JSON.", optional=True),
         Column("prompt_tokens", "INTEGER", "Tokens that the model read.", optional=True, low=0),
         Column("completion_tokens", "INTEGER", "Tokens that the model wrote.", optional=True, low=0),
-        Column("note", "VARCHAR", "The cause of a failure, or a change made to the prompt.", optional=True),
+        Column(
+            "note",
+            "VARCHAR",
+            "The cause of a failure, or a change made to the prompt.",
+            optional=True,
+            book_text="always",
+        ),
     ),
     key=("passage_id", "lm", "prompt", "repeat"),
 )

@@ -17,7 +17,7 @@ GROUP_SHARES = Table(
     (
         MODEL_ID,
         Column("field", "VARCHAR", "What the books are grouped by."),
-        Column("value", "VARCHAR", "The group."),
+        Column("value", "VARCHAR", "The group.", book_text="if long"),
         TOPIC,
         _MEAN_SHARE,
         *_EVIDENCE,

@@ -5,7 +5,9 @@ from tellshow_assets.warehouse.tables.columns import BOOK_ID, PASSAGE_ID, option
 
 CONCEPT = Column("concept", "VARCHAR", "The concept's name in study.toml.")
 CODE = Column("code", "VARCHAR", "What was annotated: a column of an annotation table.")
-ITEM = Column("item", "VARCHAR", "The book's or passage's id, or the id as typed if it matches neither.", book_text="if long")
+ITEM = Column(
+    "item", "VARCHAR", "The book's or passage's id, or the id as typed if it matches neither.", book_text="if long"
+)
 ANNOTATOR = Column("annotator", "VARCHAR", "Who judged: from a column, or else from the file's name.")
 FILE = Column("file", "VARCHAR", "The file that it came from.")
 LINE = Column("line", "INTEGER", "Its line or row in that file, where it has one.", optional=True)

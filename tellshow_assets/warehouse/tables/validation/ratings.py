@@ -26,7 +26,9 @@ RATING_TASKS = Table(
         Column("sheet_row", "INTEGER", "Its place on that sheet, from 1.", low=1),
         _TASK_ID,
         _SUBJECT,
-        Column("context", "VARCHAR", "The concept's definition or the passage's text.", optional=True, book_text="always"),
+        Column(
+            "context", "VARCHAR", "The concept's definition or the passage's text.", optional=True, book_text="always"
+        ),
         optional(PASSAGE_ID),
         _SHOWN,
         Column("question", "VARCHAR", "What the rater is asked, with the allowed answers."),
@@ -76,7 +78,13 @@ RATINGS = Table(
         ANNOTATOR,
         _RATED_BY,
         Column("rating", "VARCHAR", "1 to 3, or in the questionnaire yes or no.", optional=True, book_text="if long"),
-        Column("struck", "VARCHAR", "In the questionnaire: the words that don't belong.", optional=True, book_text="if long"),
+        Column(
+            "struck",
+            "VARCHAR",
+            "In the questionnaire: the words that don't belong.",
+            optional=True,
+            book_text="if long",
+        ),
         STATUS,
         FILE,
         LINE,

@@ -1,0 +1,38 @@
+"""Reading the results without the books' words, for corpora in copyright. `Column.book_text` says where those are."""
+
+from collections.abc import Callable
+
+from duckdb import DuckDBPyConnection
+
+from tellshow_assets.warehouse.schema import Column, Table, literal
+from tellshow_assets.warehouse.tables import TABLES, VIEWS
+
+LONG = 60  # characters
+_QUOTED = literal(rf"""(^|\s)('([^'\\]|\\.){{{LONG},}}'|"[^"]{{{LONG},}}")""")
+_WITHOUT = {
+    None: "{name}",
+    "always": "NULL::VARCHAR",
+    # A cell that people or models fill freely, and in which they may have put an excerpt.
+    "if long": "if(length({name}) > {long}, '…', {name})",
+    # A message of ours that quotes such a cell.
+    "in quotes": r"regexp_replace({name}, {quoted}, '\1…', 'g')",
+}
+
+
+def without_book_text(db: DuckDBPyConnection) -> DuckDBPyConnection:
+    """The same connection, on which no table or view shows book text from now on. Its cursors still would."""
+    return shadow_tables(db, lambda table, stored: f"SELECT {', '.join(map(_without, table.columns))} FROM {stored}")
+
+
+def _without(column: Column) -> str:
+    name = f'"{column.name}"'
+    return f"{_WITHOUT[column.book_text].format(name=name, long=LONG, quoted=_QUOTED)} AS {name}"
+
+
+def shadow_tables(db: DuckDBPyConnection, select: Callable[[Table, str], str]) -> DuckDBPyConnection:
+    """On this connection only, let each table's name mean a query on the stored table, and the views follow."""
+    database = db.sql("SELECT current_database()").fetchall()[0][0]
+    queries = {table.name: select(table, f'"{database}".main.{table.name}') for table in TABLES if table.published}
+    for name, query in (queries | {view.name: view.query for view in VIEWS}).items():
+        db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {query}")
+    return db
