@@ -9,6 +9,7 @@ from typing import Any
 
 import dagster as dg
 
+from tellshow_assets.defs.charts import key_chart
 from tellshow_assets.errors import StudyError
 from tellshow_assets.progress import duration, log
 from tellshow_assets.study import Study
@@ -105,6 +106,8 @@ def _materialize(
             "preview": dg.MetadataValue.md(record.preview),
             "work": "rebuilt" if was_built else "already up to date",
         } | {f"rows in {name}": count for name, count in record.counts.items()}
+        if chart := key_chart(run, stage):
+            metadata["chart"] = dg.MetadataValue.md(chart)
         yield dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(record.version))
     for name in sorted(checks):
         faults = (record.faults | record.warnings)[name]

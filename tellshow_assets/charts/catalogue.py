@@ -1,0 +1,103 @@
+"""Which charts a study has, and the rows that each is drawn from. A chart without rows is left out."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from tellshow_assets.charts import specs
+from tellshow_assets.charts.style import Spec
+from tellshow_assets.validation.ratings.sheets import file_name
+from tellshow_assets.warehouse.schema import Table
+from tellshow_assets.warehouse.tables import scores, topics, trends, validation
+
+
+class Chart(NamedTuple):
+    """A query with a column `subject` gives one chart for each concept or question."""
+
+    table: Table  # the asset that makes this table shows the chart
+    draw: Callable[[pd.DataFrame], Spec]
+    query: str
+
+
+_FAMILY = "concat_ws(', ', method, lm, prompt, CASE WHEN repeat > 1 THEN 'run ' || repeat END)"
+_TOPIC = "topic || '  ' || label"
+CHARTS = {
+    "topics": Chart(topics.TOPICS, specs.themes, f"SELECT {_TOPIC} AS name, * FROM themes ORDER BY share DESC, topic"),
+    "leaderboard": Chart(
+        scores.SCORES,
+        specs.leaderboard,
+        f"""SELECT {_FAMILY} || ', k = ' || k AS name, "precision" AS value, low, high, chance
+        FROM leaderboard WHERE "precision" IS NOT NULL ORDER BY lift DESC, name""",
+    ),
+    "coherence": Chart(
+        scores.SCORES,
+        specs.coherence,
+        f"""SELECT {_FAMILY} || ', k = ' || k AS name, npmi FROM leaderboard WHERE npmi IS NOT NULL
+        ORDER BY npmi DESC, name""",
+    ),
+    "k_sweep": Chart(
+        scores.K_SWEEP,
+        specs.k_sweep,
+        f"""SELECT {_FAMILY} AS name, k, sound_topics, stability, npmi FROM k_sweep
+        WHERE coalesce(sound_topics, stability, npmi) IS NOT NULL
+        QUALIFY count(*) OVER (PARTITION BY name) > 1 ORDER BY name, k""",
+    ),
+    "stability": Chart(
+        scores.TOPIC_TRUST,
+        specs.stability,
+        f"""SELECT {_TOPIC} AS name, stability, book_share, if(sound, 'sound', 'unstable, or one book''s') AS verdict
+        FROM topic_trust JOIN themes USING (model_id, topic) WHERE stability + book_share IS NOT NULL
+        ORDER BY stability DESC, topic""",
+    ),
+    "decades": Chart(
+        trends.GROUP_SHARES,
+        specs.decades,
+        f"""SELECT {_TOPIC} AS name, try_cast(rtrim(value, 's') AS INTEGER) AS decade, weight AS share, low, high
+        FROM group_shares JOIN themes USING (model_id, topic) WHERE field = 'decade' AND decade IS NOT NULL
+        QUALIFY count(*) OVER (PARTITION BY topic) > 1 ORDER BY topic, decade""",
+    ),
+    "question": Chart(
+        trends.QUESTION_ANSWERS,
+        specs.question,
+        """SELECT question AS subject, cell AS name, decade, value AS share, low, high FROM question_answers
+        WHERE measure = 'share' ORDER BY ALL""",
+    ),
+    "agreement": Chart(
+        validation.AGREEMENT,
+        specs.agreement,
+        """SELECT code AS name, value, low, high FROM agreement
+        WHERE statistic = 'krippendorff_alpha' AND annotator_a IS NULL AND value IS NOT NULL ORDER BY code""",
+    ),
+    "accuracy": Chart(
+        validation.CONCEPT_TESTS,
+        specs.concept_accuracy,
+        """SELECT concept AS subject, concat(feature, ': ' || label, ' (' || model_id || ')') AS name,
+            accuracy, chance, baseline_accuracy, if(supported, 'supported', 'not supported') AS verdict
+        FROM concept_tests LEFT JOIN topics USING (model_id, topic) WHERE accuracy IS NOT NULL
+        QUALIFY row_number() OVER (PARTITION BY concept ORDER BY supported DESC, accuracy DESC, name) <= 15
+        ORDER BY concept, accuracy DESC, name""",
+    ),
+    "thresholds": Chart(
+        validation.THRESHOLD_CURVES,
+        specs.threshold_curves,
+        """SELECT concept AS subject, 'topic ' || topics || ' of ' || model_id AS name,
+            threshold, "precision", recall, weighted
+        FROM threshold_curves JOIN topic_models USING (model_id) ORDER BY concept, priority, topics, threshold""",
+    ),
+}
+
+
+def study_charts(db: DuckDBPyConnection, names: Collection[str] = CHARTS) -> dict[str, Spec]:
+    """The charts of these published tables, by names that can be files' names."""
+    found: dict[str, Spec] = {}
+    for name in names:
+        rows, draw = db.sql(CHARTS[name].query).df(), CHARTS[name].draw
+        if "subject" in rows:
+            for subject, own in rows.groupby("subject"):
+                key = f"{name}_{file_name(str(subject))}"
+                found[f"{key}_{len(found)}" if key in found else key] = draw(own)
+        elif len(rows):
+            found[name] = draw(rows)
+    return found
