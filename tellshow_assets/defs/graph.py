@@ -1,6 +1,7 @@
 """A study's stages, in the order that they need each other."""
 
 from tellshow_assets.defs.corpus import corpus_stages, has_books, sample_stage
+from tellshow_assets.defs.forms import forms_stage
 from tellshow_assets.defs.labels import label_stages
 from tellshow_assets.defs.retellings import retelling_stage
 from tellshow_assets.defs.scores import score_stages
@@ -26,6 +27,7 @@ def study_stages(study: Study) -> list[Stage]:
     stages = [*corpus_stages(study), *labels, sample_stage(study, _names(labels)), *_model_stages(study, labels)]
     models = _names([stage for stage in stages if stage.group == "topics"])
     stages += score_stages(study, models, _names(labels)) + validation_stages(study, models)
+    stages.append(forms_stage(study, stages))
     return stages + trend_stages(study.settings.question, stages)
 
 

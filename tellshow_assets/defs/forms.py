@@ -1,0 +1,66 @@
+"""The stage that makes the offline forms."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from tellshow_assets.defs.validation.annotations import load_codebook
+from tellshow_assets.defs.validation.files import codebook_file
+from tellshow_assets.defs.validation.loading import of_code
+from tellshow_assets.digests import file_stamps
+from tellshow_assets.forms.coding import coding_form
+from tellshow_assets.forms.labels import labels_form
+from tellshow_assets.forms.page import TEMPLATES, Form, render
+from tellshow_assets.forms.ratings import rating_form
+from tellshow_assets.study import Study
+from tellshow_assets.topics.user_labels import label_files, read_labels
+from tellshow_assets.warehouse.stages import Built, Run, Stage
+from tellshow_assets.warehouse.tables.corpus import PASSAGES
+from tellshow_assets.warehouse.tables.forms import FORMS
+from tellshow_assets.warehouse.tables.topics import THEMES, TOPICS
+from tellshow_assets.warehouse.tables.validation import DRAWN_PASSAGES, ITEM_VALUES, RATING_TASKS
+
+_READ = {PASSAGES, TOPICS, DRAWN_PASSAGES, ITEM_VALUES, RATING_TASKS}
+
+
+def forms_stage(study: Study, earlier: Sequence[Stage]) -> Stage:
+    def settings() -> object:
+        read = [*sorted(TEMPLATES.iterdir()), *label_files(study.folder), codebook_file(study)]
+        return study.settings.concept, file_stamps(filter(None, read))
+
+    return Stage(
+        "forms",
+        "validation",
+        "Offline pages in results/forms/, for coding passages, for the rating studies and for naming topics.",
+        (FORMS,),
+        partial(_forms, study),
+        settings,
+        needs=tuple(stage.name for stage in earlier if _READ.intersection(stage.tables)),
+    )
+
+
+def _forms(study: Study, run: Run) -> Built:
+    sheets = run.working.read(RATING_TASKS, "rating_tasks").sort_values("sheet_row").groupby("sheet")
+    forms = [*_naming(study, run), *_coding(study, run), *(rating_form(rows) for _, rows in sheets)]
+    by_file = {f"forms/{form.name}.html": form for form in forms}
+    rows = [(file, form.title, len(form.tasks)) for file, form in by_file.items()]
+    return Built({FORMS: rows}, files={file: render(form) for file, form in by_file.items()})
+
+
+def _naming(study: Study, run: Run) -> Iterator[Form]:
+    topics = run.working.query(THEMES.query)
+    if len(topics):
+        others = set(run.working.query("SELECT model_id FROM topic_models")["model_id"]) - set(topics["model_id"])
+        yield labels_form(topics, read_labels(label_files(study.folder)), others)
+
+
+def _coding(study: Study, run: Run) -> Iterator[Form]:
+    """A concept's drawn passages. If it draws none, those that are annotated already, for a further annotator."""
+    codebook, values = load_codebook(study), run.working.read(ITEM_VALUES, "annotations")
+    drawn = run.working.read(DRAWN_PASSAGES, "drawn_passages").dropna(subset="sheet").sort_values("sheet_row")
+    for concept in study.settings.concept:
+        own = of_code(values, concept)
+        ids = drawn["passage_id"][drawn["concept"] == concept.name].tolist() or sorted(own["passage_id"].dropna())
+        if ids:
+            query = "SELECT passage_id, text FROM passages WHERE passage_id IN (SELECT unnest(?))"
+            passages = run.working.query(query, [ids]).set_index("passage_id").loc[ids].reset_index()
+            yield coding_form(concept, passages, codebook, own["value"].dropna().unique())
