@@ -1,6 +1,12 @@
 """Find the themes in a collection of books, and see how far each can be trusted."""
 
 import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from tellshow_assets.notebook import Results
 
 # Libraries read these when they are imported, and worker processes inherit them. Dagster's switch is in
 # defs/home.py and OpenVINO's in lm/runtime.py.
@@ -10,3 +16,10 @@ os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     VLLM_NO_USAGE_STATS="1",
 )
+
+
+def open_study(study: "str | Path | None" = None) -> "Results":
+    """A study's published tables as pandas data frames, as in `open_study("novels")["themes"]`."""
+    from tellshow_assets.notebook import Results  # here, since every command imports this package
+
+    return Results(study)

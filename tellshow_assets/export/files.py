@@ -1,0 +1,81 @@
+"""The files of each format. Every one is written whole or not at all."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from tellshow_assets.errors import StudyError
+from tellshow_assets.export.latex import RESULT_TABLES, latex_table
+from tellshow_assets.export.spreadsheets import write_csv, write_workbook
+from tellshow_assets.warehouse.schema import Table, View, literal
+from tellshow_assets.warehouse.tables import TABLES, VIEWS
+
+PUBLISHED: dict[str, Table | View] = {table.name: table for table in TABLES if table.published}
+PUBLISHED |= {view.name: view for view in VIEWS}
+
+
+def export_files(db: duckdb.DuckDBPyConnection, folder: Path, format: str, tables: Sequence[str]) -> Iterator[Path]:
+    """Write these tables, or else all that the format suits, or their charts. Gives each file when it is written."""
+    if format in ("svg", "png"):
+        yield from _charts(db, folder / "charts", format, tables)
+    elif format == "latex":
+        yield from _latex(db, folder / "latex", tables)
+    elif format == "xlsx":
+        with _whole(path := folder / "tellshow.xlsx") as draft:
+            write_workbook({name: db.sql(f"FROM {name}") for name in tables or sorted(PUBLISHED)}, draft)
+        yield path
+    else:
+        for name in tables or sorted(PUBLISHED):
+            with _whole(path := folder / f"{name}.{format}") as draft:
+                _write_table(db, name, draft, format)
+            yield path
+
+
+def _write_table(db: duckdb.DuckDBPyConnection, name: str, path: Path, format: str) -> None:
+    if format == "csv":
+        table = db.sql(f"FROM {name}")
+        with path.open("w", encoding="utf-8-sig", newline="") as file:  # the mark tells Excel that it is UTF-8
+            write_csv(file, table.columns, table.iter_rows())
+    else:
+        options = f"FORMAT {format.removesuffix('l')}, USE_TMP_FILE false"
+        db.execute(f"COPY (FROM {name}) TO {literal(str(path))} ({options})")
+
+
+def _latex(db: duckdb.DuckDBPyConnection, folder: Path, tables: Sequence[str]) -> Iterator[Path]:
+    for name in tables or RESULT_TABLES:
+        query = RESULT_TABLES.get(name, f"FROM {name}")
+        if tables or db.sql(query).limit(1).fetchall():
+            with _whole(path := folder / f"{name}.tex") as draft:
+                draft.write_text(latex_table(db.sql(query), name.replace("_", " ").capitalize()), encoding="utf-8")
+            yield path
+
+
+def _charts(db: duckdb.DuckDBPyConnection, folder: Path, format: str, tables: Sequence[str]) -> Iterator[Path]:
+    from tellshow_assets.charts import study_charts, to_png, to_svg
+    from tellshow_assets.charts.catalogue import CHARTS
+
+    names = [name for name, chart in CHARTS.items() if not tables or {name, chart.table.name}.intersection(tables)]
+    for name, spec in study_charts(db, names).items():
+        svg = to_svg(spec)
+        with _whole(path := folder / f"{name}.{format}") as draft:
+            draft.write_bytes(to_png(svg) if format == "png" else svg.encode())
+        yield path
+
+
+@contextmanager
+def _whole(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the file's place only if all went well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    except (OSError, duckdb.IOException) as error:
+        raise StudyError(
+            f"{path} can't be written ({getattr(error, 'strerror', None) or error}). Close any program that has it "
+            "open, and check the disk's space and the folder's permissions."
+        ) from error
+    finally:
+        draft.unlink(missing_ok=True)
