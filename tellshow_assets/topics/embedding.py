@@ -1,7 +1,9 @@
 """Sentence embeddings from an ONNX model, on the runtime that the local engine already has."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -50,22 +52,17 @@ class Embedder:
         return [np.array([first, *part, last], np.int64) for part in np.array_split(inner, count)]
 
     def _run(self, parts: list[np.ndarray]) -> list[np.ndarray]:
-        from tellshow_assets.lm.runtime import ov
-
-        vectors: dict[int, np.ndarray] = {}
-
-        def pool(request: Any, batch: list[int]) -> None:
-            for states, index in zip(request.get_output_tensor(0).data, batch, strict=True):
-                vectors[index] = unit(states[: len(parts[index])].mean(axis=0))
-
-        queue = ov.AsyncInferQueue(self._compiled)
-        queue.set_callback(pool)
         by_length = sorted(range(len(parts)), key=lambda index: len(parts[index]))  # so that little is padding
-        for start in range(0, len(parts), PARTS_A_BATCH):
-            batch = by_length[start : start + PARTS_A_BATCH]
-            queue.start_async(self._inputs([parts[index] for index in batch]), batch)
-        queue.wait_all()
+        batches = [by_length[start : start + PARTS_A_BATCH] for start in range(0, len(parts), PARTS_A_BATCH)]
+        # Our own threads, because Python callbacks on OpenVINO's can deadlock when the model is freed.
+        with ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")) as threads:
+            pooled = threads.map(self._pooled, ([parts[index] for index in batch] for batch in batches))
+            vectors = dict(zip(by_length, chain.from_iterable(pooled), strict=True))
         return [vectors[index] for index in range(len(parts))]
+
+    def _pooled(self, parts: list[np.ndarray]) -> list[np.ndarray]:
+        states = self._compiled.create_infer_request().infer(self._inputs(parts))[0]
+        return [unit(own[: len(part)].mean(axis=0)) for own, part in zip(states, parts, strict=True)]
 
     def _inputs(self, parts: list[np.ndarray]) -> dict[str, np.ndarray]:
         mask = np.arange(max(map(len, parts))) < np.array([[len(part)] for part in parts])
