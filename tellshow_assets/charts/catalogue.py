@@ -54,7 +54,7 @@ CHARTS = {
     "decades": Chart(
         trends.GROUP_SHARES,
         specs.decades,
-        f"""SELECT {_TOPIC} AS name, try_cast(rtrim(value, 's') AS INTEGER) AS decade, weight AS share, low, high
+        f"""SELECT {_TOPIC} AS name, try_cast(value AS INTEGER) AS decade, weight AS share, low, high
         FROM group_shares JOIN themes USING (model_id, topic) WHERE field = 'decade' AND decade IS NOT NULL
         QUALIFY count(*) OVER (PARTITION BY topic) > 1 ORDER BY topic, decade""",
     ),

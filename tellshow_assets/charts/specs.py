@@ -2,7 +2,19 @@
 
 import pandas as pd
 
-from tellshow_assets.charts.style import BLUE, GREY, Spec, category, chart, estimates, faceted, layer, number, percent
+from tellshow_assets.charts.style import (
+    BLUE,
+    GREY,
+    Spec,
+    category,
+    chart,
+    estimates,
+    faceted,
+    layer,
+    number,
+    percent,
+    printable,
+)
 
 _UNIT = {"domain": [0, 1]}
 _DECADE = number("decade", "Decade", scale={"zero": False, "nice": False}, axis={"format": "d", "tickMinStep": 10})
@@ -39,7 +51,9 @@ def k_sweep(rows: pd.DataFrame) -> Spec:
     measures = {"sound_topics": "Sound topics", "stability": "Stability across seeds", "npmi": "Coherence (NPMI)"}
     k = number("k", "k", scale={"zero": False, "nice": False}, axis={"values": sorted(set(rows["k"].tolist()))})
     values = rows.rename(columns=measures | {"name": "method"}).melt(["method", "k"], var_name="name").dropna()
-    method = category("method")
+    method = category("method") | {
+        "scale": {"domain": values["method"].map(printable).unique().tolist()}
+    }  # for a single legend
     panel = layer({"type": "line", "point": True}, x=k, y=number("value", None), color=method, shape=method)
     spec = faceted(values, "The number of topics", "Means over topics and seeds", panel | {"width": 180}, columns=3)
     return spec | {"resolve": {"scale": {"y": "independent"}}}

@@ -29,9 +29,13 @@ _CONFIG = {
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
+def printable(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)
+
+
 def chart(rows: pd.DataFrame, title: str, note: str, **spec: Any) -> Spec:
     values = json.loads(rows.replace(_NOT_IN_XML, " ").to_json(orient="records"))
-    heading = {"text": _NOT_IN_XML.sub(" ", title), "subtitle": note}
+    heading = {"text": printable(title), "subtitle": note}
     return {"title": heading, "data": {"values": values}, "config": _CONFIG} | spec
 
 

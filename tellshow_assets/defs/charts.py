@@ -8,8 +8,9 @@ from tellshow_assets.digests import digest
 from tellshow_assets.warehouse.book_text import shadow_tables
 from tellshow_assets.warehouse.schema import Table, literal
 from tellshow_assets.warehouse.stages import Run, Stage, ancestors
+from tellshow_assets.warehouse.tables.trends import GROUP_SHARES
 
-MOST_IMAGES = 4  # every run stores them in Dagster's log
+MOST_IMAGES, MOST_TRENDS = 4, 8  # every run stores them in Dagster's log
 
 
 def key_chart(run: Run, stage: Stage) -> str:
@@ -30,7 +31,8 @@ def _draw(run: Run, stage: Stage, names: list[str]) -> str:
 
     def own_rows(table: Table, stored: str) -> str:
         stages = ", ".join(map(literal, [stage.name] if table in stage.tables else needed))
-        return f"SELECT {table.column_list} FROM {stored} WHERE stage IN ({stages})"
+        few = f"AND topic <= {MOST_TRENDS}" if table is GROUP_SHARES else ""
+        return f"SELECT {table.column_list} FROM {stored} WHERE stage IN ({stages}) {few}"
 
     with run.working.connection() as db:
         shadow_tables(db, own_rows)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from tellshow_assets.defs.validation.annotations import load_codebook
+from tellshow_assets.defs.validation.case_study import DEFAULT_DRAW
 from tellshow_assets.defs.validation.files import codebook_file
 from tellshow_assets.defs.validation.loading import of_code
 from tellshow_assets.digests import file_stamps
@@ -49,8 +50,8 @@ def _forms(study: Study, run: Run) -> Built:
 def _naming(study: Study, run: Run) -> Iterator[Form]:
     topics = run.working.query(THEMES.query)
     if len(topics):
-        others = set(run.working.query("SELECT model_id FROM topic_models")["model_id"]) - set(topics["model_id"])
-        yield labels_form(topics, read_labels(label_files(study.folder)), others)
+        models = set(run.working.query("SELECT model_id FROM topic_models")["model_id"])
+        yield labels_form(topics, read_labels(label_files(study.folder)), models)
 
 
 def _coding(study: Study, run: Run) -> Iterator[Form]:
@@ -59,8 +60,8 @@ def _coding(study: Study, run: Run) -> Iterator[Form]:
     drawn = run.working.read(DRAWN_PASSAGES, "drawn_passages").dropna(subset="sheet").sort_values("sheet_row")
     for concept in study.settings.concept:
         own = of_code(values, concept)
-        ids = drawn["passage_id"][drawn["concept"] == concept.name].tolist() or sorted(own["passage_id"].dropna())
-        if ids:
+        annotated = sorted(own["passage_id"].dropna())[:DEFAULT_DRAW]  # ids are hashes, so these are a random few
+        if ids := drawn["passage_id"][drawn["concept"] == concept.name].tolist() or annotated:
             query = "SELECT passage_id, text FROM passages WHERE passage_id IN (SELECT unnest(?))"
             passages = run.working.query(query, [ids]).set_index("passage_id").loc[ids].reset_index()
             yield coding_form(concept, passages, codebook, own["value"].dropna().unique())

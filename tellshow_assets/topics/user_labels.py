@@ -9,6 +9,7 @@ from tellshow_assets.digests import digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.texts import split_words
+from tellshow_assets.validation.values import as_typed
 from tellshow_assets.warehouse.cache import Cache
 
 _LABEL = ("my label", "new label", "label", "name")
@@ -38,7 +39,7 @@ def read_labels(paths: Sequence[Path]) -> list[UserLabel]:
         if not (label and topic):
             raise StudyError(f"{path} needs the columns `topic` and `label`. It has {', '.join(sheet.columns)}.")
         for row in sheet.rows:
-            number, text = (row.get(topic) or "").removesuffix(".0"), " ".join((row.get(label) or "").split())
+            number, text = (row.get(topic) or "").removesuffix(".0"), " ".join(as_typed(row.get(label) or "").split())
             if text and not number.isdecimal():
                 raise StudyError(f"{path}, line {row.line}: {number!r} is not a topic's number.")
             if text:

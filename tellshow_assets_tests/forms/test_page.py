@@ -82,15 +82,15 @@ def test_naming_topics_carries_every_earlier_name(page, tmp_path):
     topics = pd.DataFrame({"model_id": "m", "topic": [1, 2, 3], "words": ["a, b", "c, d", "e, f"]})
     given = [
         UserLabel("f", 2, "Sea", 9, None, ()),
-        UserLabel("f", 3, "Sea", 1, "other", ("x", "y")),
+        UserLabel("f", 3, "Sea", 1, "lda_k5_s1", ("x", "y")),
         UserLabel("f", 4, "Gone", 7, "m", ("z",)),
     ]
-    page.goto(written(tmp_path, labels_form(topics.assign(label=["a", "Sea", "e"]), given, {"other"})).as_uri())
+    page.goto(written(tmp_path, labels_form(topics.assign(label=["a", "Sea", "e"]), given, {"m"})).as_uri())
     page.keyboard.type(MARKUP)
     assert [(row.model_id, row.topic, row.words, row.label) for row in read_labels([save(page, tmp_path)])] == [
         ("m", 1, ("a", "b"), MARKUP),
         ("m", 2, ("c", "d"), "Sea"),
-        ("other", 1, ("x", "y"), "Sea"),
+        ("lda_k5_s1", 1, ("x", "y"), "Sea"),
         ("m", 7, ("z",), "Gone"),
     ]
 
