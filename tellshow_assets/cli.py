@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from tellshow_assets.errors import StudyError
 
@@ -58,8 +59,10 @@ def parser() -> argparse.ArgumentParser:
     )
     trend.add_argument("--model", help="default: the leading model")
     trend.add_argument("--format", choices=["table", "csv"], default="table")
-    export = command("export", "write the published tables to files")
-    export.add_argument("--format", choices=["csv", "xlsx", "parquet", "jsonl"], default="csv")
+    export = command("export", "write the published tables and their charts to files")
+    formats = ["csv", "xlsx", "parquet", "jsonl", "latex", "svg", "png"]
+    export.add_argument("--format", action="append", dest="formats", choices=formats, help="default: csv; repeatable")
+    export.add_argument("--no-book-text", action="store_true", help="leave the books' words out, and add such a report")
     export.add_argument("--table", action="append", dest="tables", metavar="NAME", help="only this table or view")
     export.add_argument("--to", metavar="FOLDER", help="default: results/export in the study")
     approve = commands.add_parser("approve", help="let your studies send passages to a remote address")
@@ -68,8 +71,16 @@ def parser() -> argparse.ArgumentParser:
     return main
 
 
+def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
+    known, rest = parser().parse_known_args(arguments)
+    # Before Python 3.12, argparse misses an optional argument that comes after an option.
+    if len(rest) == 1 and not rest[0].startswith("-") and vars(known).get("query", "") is None:
+        return vars(known) | {"query": rest[0]}
+    return vars(parser().parse_args(arguments))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = vars(parser().parse_args(arguments))
+    options = _parse(arguments)
     command = options.pop("command")
     try:
         getattr(import_module(f"tellshow_assets.commands.{command}"), command)(**options)

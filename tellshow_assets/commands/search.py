@@ -35,7 +35,7 @@ def search(study: str | None, query: str | None, like: str | None, top: int, for
         if like:
             vector = index.vectors[index.passage_ids == like][0]
         else:
-            vector = next(Embedder(recorded_weights(*models[0], folder)).compute([query or ""]))
+            vector = next(Embedder(recorded_weights(models[0][0], models[0][1], folder)).compute([query or ""]))
         similarities = index.similarities(vector, centred=bool(like))
         db.register("found", pd.DataFrame({"passage_id": index.passage_ids, "similarity": similarities}))
         rows = db.execute(_BEST, [like, max(top, 1)]).fetchall()

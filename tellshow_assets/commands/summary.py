@@ -14,12 +14,27 @@ FILES_NAMED = 5
 
 def summarize(folder: Path) -> str:
     with connect(folder) as db:
-        parts = [_themes(db), "\n".join([*_counts(db), *_left_out(db)]), f"Results: {folder / RESULTS}"]
+        parts = [_leaderboard(db), _themes(db), "\n".join([*_counts(db), *_left_out(db)])]
+    report = folder / RESULTS.parent / "report" / "index.html"
+    parts.append(f"Results: {folder / RESULTS}" + (f"\nReport:  {report}" if report.exists() else ""))
     return plain("\n" + "\n\n".join(part for part in parts if part))
 
 
+def _leaderboard(db: DuckDBPyConnection) -> str:
+    rows = db.sql("""
+        SELECT method, lm, prompt, k, format('{:.3f} ({:.3f} to {:.3f})', precision, low, high) AS precision,
+            format('{:.3f}', chance) AS chance, format('{:.3f}', recall) AS recall
+        FROM leaderboard WHERE precision IS NOT NULL""")
+    found = rows.fetchall()
+    return f"Against your labels\n{table(rows.columns, found)}" if found else ""
+
+
 def _themes(db: DuckDBPyConnection) -> str:
-    rows = db.sql("SELECT model_id, topic, format('{:.1f}%', share * 100), words FROM themes").fetchall()
+    """A label is shown where it says more than the words do."""
+    rows = db.sql("""
+        SELECT model_id, topic, format('{:.1f}%', share * 100),
+            if(list_has_all(split(words, ', '), split(label, ', ')), words, label || ': ' || words)
+        FROM themes""").fetchall()
     return f"Topics of {rows[0][0]}\n{table(['topic', 'share', 'words'], [row[1:] for row in rows])}" if rows else ""
 
 

@@ -57,17 +57,17 @@ def showtell_stage(study: Study, cells: Sequence[Retelling], order: int, needs: 
     )
 
 
-def _embedder(study: Study, run: Run) -> Embedder:
+def study_embedder(study: Study, run: Run) -> Embedder:
     return Embedder(pin(LanguageModel(model=study.settings.showtell.model), study.folder, run.cache))
 
 
 def _embed_passages(study: Study, run: Run) -> Built:
-    settings, embedder = study.settings.showtell, _embedder(study, run)
+    settings, embedder = study.settings.showtell, study_embedder(study, run)
     passages = load_passages(run, sampled=False)
     unread = sorted(language for language in set(passages["language"]) if not settings.reads(language))
     passages = passages[~passages["language"].isin(unread)]
     books = passages[passages["kind"] == "chunk"].groupby("book_id")
-    names = {book_id: _names(study, run, rows) for book_id, rows in track(books, len(books), "Hiding names")}
+    names = {book_id: book_names(study, run, rows) for book_id, rows in track(books, len(books), "Hiding names")}
     rows = passages[["text", "book_id", "language"]].to_numpy()
     vectors = embedder.embed([mask(text, names[book_id], language) for text, book_id, language in rows], run.cache)
     notes = [
@@ -80,7 +80,7 @@ def _embed_passages(study: Study, run: Run) -> Built:
     return Built({EMBEDDINGS: [described]}, notes, files={search.FILE: index.to_bytes()})
 
 
-def _names(study: Study, run: Run, book: pd.DataFrame) -> set[str]:
+def book_names(study: Study, run: Run, book: pd.DataFrame) -> set[str]:
     """From this book alone, so that neither the sample nor another book changes how its passages are embedded."""
     settings = study.settings.vocabulary
     key = digest(book["passage_id"].tolist(), book["language"].iloc[0], settings, code_digest("topics/**/*"))
@@ -95,24 +95,36 @@ def _names(study: Study, run: Run, book: pd.DataFrame) -> set[str]:
     return set(names)
 
 
-def _showtell(study: Study, cells: Sequence[Retelling], order: int, run: Run) -> Built:
-    name, settings, embedder = f"showtell_{cells[0].name}", study.settings.topics, _embedder(study, run)
-    index = search.Index.from_bytes(run.file("embeddings", search.FILE))
+def embedded_texts(study: Study, run: Run, cells: Sequence[Retelling], index: search.Index) -> Embedded | None:
+    """All that the method reads, or None if too few of the embedded passages have a usable retelling."""
     bags = run.working.read(DOCUMENTS, f"vocabulary_{cells[0].name}").set_index("passage_ids")["tokens"]
-    retold = np.flatnonzero(pd.Index(index.passage_ids).isin(bags.index))
-    ks = [k for k in numbers_of_topics(study, run) if len(settings.seed_words) <= k <= len(retold)]
-    if len(retold) < MIN_PASSAGES or not ks:
-        return Built({}, [f"There are no topics for {name}: only {len(retold)} passages have a usable retelling."])
+    usable = run.working.query(
+        "SELECT passage_id FROM retellings JOIN sampled_passages USING (passage_id) "
+        "WHERE retellings.stage = ? AND status = 'ok' AND fitted",
+        [f"retellings_{cells[0].name}"],
+    )
+    retold = np.flatnonzero(pd.Index(index.passage_ids).isin(usable["passage_id"]))
+    if len(retold) < MIN_PASSAGES or not bags.index.isin(index.passage_ids[retold]).any():
+        return None
     ids = index.passage_ids[retold]
-    told = _embed_retellings(run, embedder, cells, ids)
-    texts = Embedded(index.passage_ids, index.vectors, retold, told, [tokens.split() for tokens in bags[ids]])
+    told = _embed_retellings(run, study_embedder(study, run), cells, ids)
+    return Embedded(index.passage_ids, index.vectors, retold, told, [bags.get(each, "").split() for each in ids])
+
+
+def _showtell(study: Study, cells: Sequence[Retelling], order: int, run: Run) -> Built:
+    name, settings, embedder = f"showtell_{cells[0].name}", study.settings.topics, study_embedder(study, run)
+    texts = embedded_texts(study, run, cells, search.Index.from_bytes(run.file("embeddings", search.FILE)))
+    usable = len(texts.retold) if texts else 0
+    ks = [k for k in numbers_of_topics(study, run) if len(settings.seed_words) <= k <= usable]
+    if not (texts and ks):
+        return Built({}, [f"There are no topics for {name}: too few passages have a usable retelling."])
     phrases = [", ".join(words) for words in settings.seed_words.values()]
     seeded = dict(zip(settings.seed_words, embedder.embed(phrases, run.cache), strict=True))
     jobs = [(k, seed) for k in ks for seed in range(1, settings.seeds + 1)]
     fits = {job: fit_showtell(texts, *job, seeded) for job in track(jobs, len(jobs), f"Fitting {name}")}
     built = model_rows(study, run, name, {"method": "showtell"} | cells[0].columns, order, fits)
     skipped = (k for k in numbers_of_topics(study, run) if k not in ks)
-    built.notes.extend(f"{name} has no model of {k} topics, with {len(retold)} usable retellings." for k in skipped)
+    built.notes.extend(f"{name} has no model of {k} topics, with {usable} usable retellings." for k in skipped)
     return built
 
 

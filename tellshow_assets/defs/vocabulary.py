@@ -64,7 +64,7 @@ def _of_passages(study: Study, run: Run) -> Built:
     require_enough(study, passages)
     if lda.chunk_words:
         tiles = load_passages(run, sampled=False).query("kind == 'chunk'")
-        quotes = passages.query("kind == 'quote'").assign(chunk=passages["passage_id"])
+        quotes = passages.query("kind == 'quote'").assign(chunk=lambda rows: rows["passage_id"])
         passages = pd.concat([chunks_around(tiles, passages["passage_id"], lda.chunk_words), quotes])
         chunks = dict(zip(passages["passage_id"], passages["chunk"], strict=True))
 

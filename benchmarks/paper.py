@@ -1,0 +1,27 @@
+"""Table 9 of Lucy et al., with the default local model. $EVERY = 3 takes only every third book, to save time."""
+
+import os
+import sys
+from pathlib import Path
+
+from benchmarks.studies import kept_study
+from tellshow_assets.cli import main as tellshow
+from tellshow_assets.folders import SAMPLE
+
+SETTINGS = """
+corpus.sample = "paper"
+lm.laptop.backend = "local"
+retell.prompts = ["theme", "summarize", "describe", "paraphrase"]
+topics = { methods = ["retell", "lda", "topicgpt"], k = [50], seeds = 5 }
+"""
+
+
+def main() -> None:
+    corpus, every = Path(sys.argv[1]) if sys.argv[1:] else SAMPLE, int(os.environ.get("EVERY", "1"))
+    books = sorted(path.name for path in (corpus / "books").iterdir())
+    study = kept_study(corpus, f"paper{every}", SETTINGS, without=set(books) - set(books[::every]))
+    sys.exit(tellshow(["run", str(study.folder)]))  # its summary has the leaderboard
+
+
+if __name__ == "__main__":
+    main()
