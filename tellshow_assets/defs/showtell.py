@@ -20,9 +20,9 @@ from tellshow_assets.study import Study
 from tellshow_assets.topics import search
 from tellshow_assets.topics.embedding import Embedder
 from tellshow_assets.topics.masking import mask
-from tellshow_assets.topics.names import CAPITALISES_NOUNS, pool_names
+from tellshow_assets.topics.names import pool_names
 from tellshow_assets.topics.showtell import Embedded, fit_showtell
-from tellshow_assets.topics.tagging import UNTAGGED
+from tellshow_assets.topics.tagging import CAPITALISES_NOUNS, UNTAGGED
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.retellings import RETELLINGS

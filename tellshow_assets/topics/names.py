@@ -11,17 +11,18 @@ from dataclasses import dataclass, field
 
 import regex
 
+from tellshow_assets.topics.tagging import CAPITALISES_NOUNS
 from tellshow_assets.topics.texts import Text, split_words
 
 _KINDS = {
     **dict.fromkeys(["PERSON", "PER"], "character"),
     **dict.fromkeys(["GPE", "LOC", "FAC"], "place"),
-    **dict.fromkeys(["ORG", "PRODUCT", "WORK_OF_ART", "LAW", "EVENT"], "other"),
+    **dict.fromkeys(["ORG", "PRODUCT", "WORK_OF_ART", "LAW", "EVENT", "PROPN"], "other"),
     **dict.fromkeys(["NORP", "LANGUAGE"], "people"),
 }
 _MID_SENTENCE = regex.compile(r"(?<=[\p{Ll},;] |\b(?:Mrs?|Dr|St)\. )(?:\p{L}['’])?(\p{Lu}\p{Ll}[\p{L}\p{M}]*)")
 _PEOPLE = re.compile(r"(?:an|ish|ese|ic|ist|nch|tch|lsh|men)s?$")  # tells Russians from a mistagged Raskolnikov
-CAPITALISES_NOUNS = {"de", "lb"}
+TAGGED_SHARE = 0.2  # spaCy tags a name far more often than this, and a noun far less
 
 
 @dataclass
@@ -82,7 +83,7 @@ def pool_names(
 def _is_name(word: str, book: _Evidence, corpus: _Evidence, language: str) -> bool:
     kinds = book.kinds.get(word, Counter())
     if language in CAPITALISES_NOUNS:  # spelling says nothing, so the tags must be consistent
-        return kinds.total() >= max(0.3 * book.written[word.capitalize()], 0.1 * corpus.written[word.capitalize()], 1)
+        return corpus.kinds[word].total() >= max(TAGGED_SHARE * corpus.written[word.capitalize()], 1)
     if not corpus.written[word]:  # never an ordinary word
         return True
     capitalised = book.capitalised[word]

@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypedDict
 
-from tellshow_assets.digests import digest
+from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.parallel import spread
 from tellshow_assets.progress import track
 from tellshow_assets.warehouse.cache import Cache
 
 BATCH = 100
+CAPITALISES_NOUNS = {"de", "lb"}
 CONTENT_WORDS = {"NOUN", "VERB", "ADJ", "ADV", "PROPN"}  # a proper noun may be God, or a place that is kept
 _FOR_LEMMAS = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer"]
 
@@ -26,7 +27,8 @@ UNTAGGED = Tags(entities=[], lemmas=None)
 
 def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = False) -> dict[str, Tags]:
     meta = json.loads((pipeline / "meta.json").read_bytes())
-    identity = digest(meta)
+    identity = digest(meta, code_digest("topics/tagging.py"))
+    lemmas = lemmas or meta["lang"] in CAPITALISES_NOUNS  # its names are also found by their part of speech
     keys = {text: digest(identity, text) for text in texts}
     found = {text: cache.get("tags", key) for text, key in keys.items()}
     new = [text for text, tags in found.items() if tags is None or (lemmas and tags["lemmas"] is None)]
@@ -52,8 +54,14 @@ def _load(pipeline: Path, lemmas: bool) -> Any:
 def _tag(pipeline: Path, texts: list[str], lemmas: bool) -> list[dict[str, Any]]:
     return [
         {
-            "entities": [(entity.text, entity.label_) for entity in doc.ents],
+            "entities": [(entity.text, entity.label_) for entity in doc.ents] + _missed_names(doc),
             "lemmas": [(word.text, word.lemma_) for word in doc if word.pos_ in CONTENT_WORDS] if lemmas else None,
         }
         for doc in _load(pipeline, lemmas).pipe(texts, batch_size=16)
     ]
+
+
+def _missed_names(doc: Any) -> list[tuple[str, str]]:
+    if doc.lang_ not in CAPITALISES_NOUNS:
+        return []
+    return [(word.text, "PROPN") for word in doc if word.pos_ == "PROPN" and word.ent_type_ in {"", "MISC"}]
