@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from tellshow_assets.decoding import decode
 from tellshow_assets.errors import StudyError
 from tellshow_assets.folders import RESULTS, study_folder
 from tellshow_assets.lm.settings import LanguageModel
@@ -43,13 +44,11 @@ def load_study(named: str | Path | None = None) -> Study:
 
 
 def _read_settings(path: Path) -> Settings:
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    decoded = decode(path.read_bytes())
     if decoded is None:
         raise StudyError(f"{path} is not text. Save it as plain text, in UTF-8.")
     try:
-        return Settings.model_validate(tomllib.loads(str(decoded)))
+        return Settings.model_validate(tomllib.loads(decoded))
     except tomllib.TOMLDecodeError as error:
         raise StudyError(
             f'{path} is not valid TOML: {error}. Text needs straight quotes, as in name = "text", a path needs '

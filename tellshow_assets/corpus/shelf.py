@@ -116,7 +116,7 @@ def _key(path: Path, encoding: str | None) -> str:
     except OSError as error:
         content = str(error)
     is_table = path.suffix.lower() in sheets.SUFFIXES  # a table's name may be its book's title
-    reader = code_digest("corpus/**/*"), code_digest("sheets/*")
+    reader = code_digest("corpus/**/*"), code_digest("sheets/*"), code_digest("decoding.py")
     return digest(content, path.name if is_table else path.suffix.lower(), encoding, reader)
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import charset_normalizer
-
+from tellshow_assets.decoding import decode
 from tellshow_assets.errors import UnreadableError
 from tellshow_assets.sheets.delimited import delimited_lines
 from tellshow_assets.sheets.excel import excel_lines
@@ -60,11 +59,12 @@ def _under_header(name: str, lines: list[Line], expect: Collection[str]) -> Shee
 
 
 def _text(path: Path, encoding: str | None) -> str:
-    code_pages = ["utf_8", "utf_16", encoding or "cp1252"]
-    decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=code_pages).best()
+    decoded = decode(path.read_bytes(), encoding)
     if decoded is None:
-        raise UnreadableError(f"{path.name} isn't text in UTF-8, UTF-16 or {code_pages[-1]}. Save it again as UTF-8.")
-    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+        raise UnreadableError(
+            f"{path.name} isn't text in UTF-8, UTF-16 or {encoding or 'cp1252'}. Save it again as UTF-8."
+        )
+    text = decoded.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise UnreadableError(

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from tellshow_assets.decoding import decode
 from tellshow_assets.errors import StudyError
 from tellshow_assets.topics.texts import Text
 
@@ -17,11 +18,9 @@ LENGTH = 30
 
 def read_words(path: Path) -> list[str]:
     """The entries of a text file, in lower case: one a line, or with commas or semicolons between."""
-    from charset_normalizer import from_bytes
-
     if not path.is_file():
         raise StudyError(f"{path} is missing. Put it there, or change the [[concept]] that names it.")
-    text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    text = decode(path.read_bytes()) or ""
     lines = unicodedata.normalize("NFC", text).lower().replace(",", "\n").replace(";", "\n").splitlines()
     words = list(dict.fromkeys(word for line in lines if (word := line.strip().strip('"')) and word[0] != "#"))
     if not words:

@@ -1,9 +1,8 @@
 """From a path to bytes and from bytes to text, within the size limits."""
 
-import codecs
-from contextlib import suppress
 from pathlib import Path
 
+from tellshow_assets import decoding
 from tellshow_assets.errors import UnreadableError
 
 MEGABYTE = 1_000_000
@@ -40,32 +39,10 @@ def decode(raw: bytes, encoding: str | None) -> str:
             "The file is not text, but PDF, RTF or an archive under another name. "
             "Give it its own suffix, or save it as plain text."
         )
-    text = _decode_as(raw, encoding) if encoding else _detect(raw)
+    text = decoding.decode(raw, encoding)
     if text is None or "\0" in text:
         raise UnreadableError(
-            "The file is not text: it has binary data in it, or is not UTF-8, UTF-16 or cp1252. "
-            "Save it as UTF-8 text, or set `encoding`."
+            f"The file is not text: it has binary data in it, or is not UTF-8, UTF-16 or {encoding or 'cp1252'}. "
+            "Save it as UTF-8 text, or set or correct `encoding`."
         )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _detect(raw: bytes) -> str | None:
-    import charset_normalizer
-
-    best = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    return None if best is None else str(best)
-
-
-def _decode_as(raw: bytes, encoding: str) -> str:
-    """A study's code page is for its old files: those in Unicode, which shows, are read as such."""
-    with suppress(UnicodeError):
-        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return raw.decode("utf-16")
-        if not raw.isascii():
-            return raw.decode("utf-8")
-    try:
-        return raw.decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        raise UnreadableError(
-            f"The file can't be read as {encoding} ({error}). Save it as UTF-8 text, or correct `encoding`."
-        ) from error
