@@ -30,10 +30,10 @@ def _leaderboard(db: DuckDBPyConnection) -> str:
 
 
 def _themes(db: DuckDBPyConnection) -> str:
-    """A label is shown where it says more than the words do."""
+    """A label is shown where it is more than some of the words."""
     rows = db.sql("""
         SELECT model_id, topic, format('{:.1f}%', share * 100),
-            if(list_has_all(split(words, ', '), split(label, ', ')), words, label || ': ' || words)
+            if(list_has_any(split(words, ', '), split(label, ', ')), words, label || ': ' || words)
         FROM themes""").fetchall()
     return f"Topics of {rows[0][0]}\n{table(['topic', 'share', 'words'], [row[1:] for row in rows])}" if rows else ""
 

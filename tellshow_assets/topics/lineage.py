@@ -28,7 +28,7 @@ def continue_from(previous: Fit | None, fit: Fit) -> Fit:
     for number, topic in enumerate(order):
         if previous is not None and previous.lineage is not None and previous.labels is not None and topic in matches:
             lineage[number], label = previous.lineage[matches[topic]], previous.labels[matches[topic]]
-            if not labels[number] and _still_fits(label, fit.top_words(number, 30)):
+            if not labels[number] and set(label.split(", ")) <= set(fit.top_words(number, 30)):
                 labels[number] = label
     return replace(fit, labels=np.array(_fill_labels(labels, fit)), lineage=np.array(lineage))
 
@@ -42,11 +42,6 @@ def _matches(previous: Fit, fit: Fit) -> dict[int, int]:
     similarity[similarity < SAME_TOPIC] = 0
     pairs = zip(*linear_sum_assignment(similarity, maximize=True), strict=True)
     return {int(new): int(old) for new, old in pairs if similarity[new, old]}
-
-
-def _still_fits(label: str, words: list[str]) -> bool:
-    own = label.split(", ")
-    return 2 * sum(word in words for word in own) > len(own)
 
 
 def _fill_labels(labels: list[str], fit: Fit) -> list[str]:

@@ -23,6 +23,7 @@ _KINDS = {
 _MID_SENTENCE = regex.compile(r"(?<=[\p{Ll},;] |\b(?:Mrs?|Dr|St)\. )(?:\p{L}['’])?(\p{Lu}\p{Ll}[\p{L}\p{M}]*)")
 _PEOPLE = re.compile(r"(?:an|ish|ese|ic|ist|nch|tch|lsh|men)s?$")  # tells Russians from a mistagged Raskolnikov
 TAGGED_SHARE = 0.2  # spaCy tags a name far more often than this, and a noun far less
+TAGGED_SHARE_IF_OWN = 0.04  # for a word that no other book of several has
 
 
 @dataclass
@@ -83,7 +84,9 @@ def pool_names(
 def _is_name(word: str, book: _Evidence, corpus: _Evidence, language: str) -> bool:
     kinds = book.kinds.get(word, Counter())
     if language in CAPITALISES_NOUNS:  # spelling says nothing, so the tags must be consistent
-        return corpus.kinds[word].total() >= max(TAGGED_SHARE * corpus.written[word.capitalize()], 1)
+        uses = corpus.written[word.capitalize()]
+        is_own = book.written[word.capitalize()] == uses and len(book.written) < len(corpus.written) / 2
+        return corpus.kinds[word].total() >= max((TAGGED_SHARE_IF_OWN if is_own else TAGGED_SHARE) * uses, 1)
     if not corpus.written[word]:  # never an ordinary word
         return True
     capitalised = book.capitalised[word]
