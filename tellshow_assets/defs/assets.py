@@ -10,6 +10,7 @@ from typing import Any
 import dagster as dg
 
 from tellshow_assets.defs.charts import key_chart
+from tellshow_assets.defs.report import REPORT, refresh_report
 from tellshow_assets.errors import StudyError
 from tellshow_assets.progress import duration, log
 from tellshow_assets.study import Study
@@ -48,8 +49,9 @@ def _step(study: Study, step: Step, members: list[Stage], stages: Sequence[Stage
             for stage in members:
                 yield from _materialize(context, run, stage)
             # A selection that leaves out the published asset still publishes, once its last asset is done.
-            if run.selected and PUBLISHED not in run.selected and run.finished >= run.selected:
+            if run.selected and PUBLISHED not in run.selected and run.finished >= run.selected - {REPORT}:
                 run.publish(study.results)
+                refresh_report(study, run)
 
     return materialize
 
@@ -107,7 +109,7 @@ def _materialize(
             "work": "rebuilt" if was_built else "already up to date",
         } | {f"rows in {name}": count for name, count in record.counts.items()}
         if chart := key_chart(run, stage):
-            metadata["chart"] = dg.MetadataValue.md(chart)
+            metadata = {"chart": dg.MetadataValue.md(chart)} | metadata
         yield dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(record.version))
     for name in sorted(checks):
         faults = (record.faults | record.warnings)[name]
@@ -138,6 +140,7 @@ def published_asset(study: Study, stages: Sequence[Stage]) -> dg.AssetsDefinitio
     def published(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with _reporting(context, context.resources.run):
             current = context.resources.run.publish(study.results)
+            refresh_report(study, context.resources.run)
         outdated = ", ".join(name for name, is_current in current.items() if not is_current)
         return dg.MaterializeResult(
             metadata={"path": dg.MetadataValue.path(study.results), "out of date": outdated or "nothing"}
