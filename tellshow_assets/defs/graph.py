@@ -3,6 +3,7 @@
 from tellshow_assets.defs.corpus import corpus_stages, has_books, sample_stage
 from tellshow_assets.defs.forms import forms_stage
 from tellshow_assets.defs.labels import label_stages
+from tellshow_assets.defs.report import settings_stage
 from tellshow_assets.defs.retellings import retelling_stage
 from tellshow_assets.defs.scores import score_stages
 from tellshow_assets.defs.showtell import embedding_stage, showtell_stage
@@ -22,13 +23,14 @@ _ORDERS_A_METHOD = 1000
 
 def study_stages(study: Study) -> list[Stage]:
     if not has_books(study) and (alone := validation_stages(study, None)):
-        return alone
+        return [*alone, settings_stage(study, alone)]
     labels = label_stages(study)
     stages = [*corpus_stages(study), *labels, sample_stage(study, _names(labels)), *_model_stages(study, labels)]
     models = _names([stage for stage in stages if stage.group == "topics"])
     stages += score_stages(study, models, _names(labels)) + validation_stages(study, models)
     stages.append(forms_stage(study, stages))
-    return stages + trend_stages(study.settings.question, stages)
+    stages += trend_stages(study.settings.question, stages)
+    return [*stages, settings_stage(study, stages)]
 
 
 def _model_stages(study: Study, labels: list[Stage]) -> list[Stage]:

@@ -13,12 +13,14 @@ from tellshow_assets.validation.scores import pairwise
 
 _QUERIES = {
     "families": """SELECT method, lm, prompt, list(DISTINCT k ORDER BY k) AS ks,
-            list(DISTINCT seed ORDER BY seed) AS seeds, arg_min(k, priority) AS k, arg_min(model_id, priority) AS model_id
+            list(DISTINCT seed ORDER BY seed) AS seeds, arg_min(k, priority) AS k,
+            arg_min(model_id, priority) AS model_id
         FROM topic_models GROUP BY ALL ORDER BY min(priority)""",
     "retellers": """SELECT lm, prompt, list(DISTINCT model ORDER BY model) AS models, max(repeat) AS repeats,
             coalesce(list(DISTINCT revision ORDER BY revision) FILTER (revision IS NOT NULL), []) AS revisions,
             min(sampling) FILTER (status = 'ok') AS sampling, count(*) AS asked,
-            count(*) FILTER (status = 'ok') AS usable, count(*) FILTER (status = 'ok' AND finish_reason = 'length') AS cut
+            count(*) FILTER (status = 'ok') AS usable,
+            count(*) FILTER (status = 'ok' AND finish_reason = 'length') AS cut
         FROM retellings GROUP BY ALL ORDER BY ALL""",
     "prompts": "SELECT DISTINCT lm, prompt, system, template, start FROM prompts ORDER BY ALL",
     "embeddings": "FROM embeddings",

@@ -61,7 +61,7 @@ def _text_files(db: DuckDBPyConnection, query: str, starts: range, index_files: 
             own.append(row)
             row = next(rows, None)
         for n, text, usable, *_ in own:
-            for word in set(chain.from_iterable(map(words_in, text.split()))) if usable else ():
+            for word in set(chain.from_iterable(map(words_in, set(text.split())))) if usable else ():
                 having[word].append(n)
         yield data_file(f"texts-{number}", own)
     yield from _index_files(having, index_files)

@@ -72,7 +72,10 @@ function sharesChart(values, along) {
   const groups = { field: "value", type: "nominal", sort: null, title: null, axis: { labelLimit: innerWidth / 3, ticks: false, labelPadding: 8 } };
   const height = along ? 230 : 24 * values.length + 50;
   const layer = [
-    { mark: { type: "rule", color: INK, opacity: 0.3, strokeWidth: 5 }, encoding: { [measure]: share("low"), [`${measure}2`]: { field: "high" } } },
+    values.some((row) => row.low != null) && {
+      mark: { type: "rule", color: INK, opacity: 0.3, strokeWidth: 5 },
+      encoding: { [measure]: share("low"), [`${measure}2`]: { field: "high" } },
+    },
     along && { mark: { type: "line", color: INK, strokeWidth: 1.5 }, encoding: { y: share("weight") } },
     { mark: { type: "circle", size: 80, opacity: 1, ...CLICKABLE }, encoding: { [measure]: share("weight"), ...TIP } },
   ];

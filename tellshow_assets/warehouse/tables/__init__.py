@@ -5,6 +5,7 @@ from tellshow_assets.warehouse.tables import (
     corpus,
     forms,
     labels,
+    report,
     retellings,
     scores,
     topicgpt,
@@ -15,7 +16,7 @@ from tellshow_assets.warehouse.tables import (
 
 _DECLARED = [
     value
-    for module in (corpus, labels, retellings, topics, topicgpt, scores, trends, validation, forms)
+    for module in (corpus, labels, retellings, topics, topicgpt, scores, trends, validation, forms, report)
     for value in vars(module).values()
 ]
 TABLES = tuple({value.name: value for value in _DECLARED if isinstance(value, Table)}.values())

@@ -1,0 +1,98 @@
+"""The report: the settings that it tells of, and keeping it in step with the published file."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from tellshow_assets.digests import digest, file_stamps
+from tellshow_assets.errors import StudyError
+from tellshow_assets.results import connect
+from tellshow_assets.study import Study
+from tellshow_assets.warehouse.stages import Built, Run, Stage
+from tellshow_assets.warehouse.tables.report import STUDY_SETTINGS
+
+REPORT = "report"
+# Only what bears on results, since a report is passed on: no paths, and no server's address.
+_TOLD = {
+    "corpus": {"passage_words", "sample"},
+    "vocabulary": True,
+    "lda": True,
+    "topics": True,
+    "validation": {"min_agreement", "min_class", "significance", "resamples"},
+    "report": {"title"},
+}
+_LIBRARIES = ("tellshow", "spaCy", "tomotopy", "scikit-learn", "SciPy", "DuckDB")
+
+
+def settings_stage(study: Study, earlier: Sequence[Stage]) -> Stage:
+    """It needs all the others, so that settings are never published beside results that had different ones."""
+    told = study.settings.model_dump(mode="json", include=_TOLD)  # type: ignore[arg-type]
+    return Stage(
+        STUDY_SETTINGS.name,
+        "results",
+        "The settings and versions behind the results, for the report's methods paragraph.",
+        (STUDY_SETTINGS,),
+        partial(_settings, told),
+        lambda: told,
+        needs=tuple(stage.name for stage in earlier),
+    )
+
+
+def _settings(told: dict[str, dict[str, Any]], _: Run) -> Built:
+    sections = told | {"version": {library: metadata.version(library) for library in _LIBRARIES}}
+    named = ((f"{section}.{name}", value) for section, own in sections.items() for name, value in own.items())
+    return Built({STUDY_SETTINGS: [(name, json.dumps(value, ensure_ascii=False)) for name, value in named]})
+
+
+def refresh_report(study: Study, run: Run) -> None:
+    """Rewrite the report, unless it and the published file are as they were when it was last written."""
+    from tellshow_assets.report.files import FOLDER, report_code
+
+    page, book_text = _page(study), study.settings.report.book_text
+
+    def state() -> str:
+        parts = sorted((page.parent / FOLDER).glob("*"))
+        return digest(report_code(), book_text, file_stamps([study.results, page, *parts]))
+
+    if run.cache.get(REPORT, "state") == state():
+        return
+    from tellshow_assets.report.write import withdraw_report, write_report
+
+    try:
+        withdraw_report(page.parent)
+        with connect(study.folder) as db:
+            write_report(db, page.parent, book_text=book_text)
+    except OSError as error:
+        raise StudyError(f"The report in {page.parent} can't be written: {error}. Mend that, and run again.") from error
+    run.cache.put(REPORT, "state", state())
+
+
+def report_asset(study: Study, published: dg.AssetsDefinition) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=REPORT,
+        deps=[published],
+        group_name="results",
+        description="The report, which opens in a browser with no server. Every publication brings it up to date.",
+        required_resource_keys={"run"},
+        op_tags={"dagster/priority": -2},  # after whatever publishes
+    )
+    def report(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        try:
+            refresh_report(study, context.resources.run)
+        except StudyError as error:
+            raise dg.Failure(str(error)) from error
+        page = _page(study)
+        return dg.MaterializeResult(
+            metadata={"path": dg.MetadataValue.path(page), "address": dg.MetadataValue.url(page.as_uri())}
+        )
+
+    return report
+
+
+def _page(study: Study) -> Path:
+    return study.results.parent / "report" / "index.html"
