@@ -64,6 +64,7 @@ def test_one_switch_keeps_the_books_words_out_of_every_file(study, capsys):
     assert export(study, formats=["csv"]) == 0
     leaking = "passages quotes quote_matches retellings topicgpt_answers rating_tasks annotations item_values rejected"
     assert with_phrase(study / "results" / "export") > {f"{name}.csv" for name in leaking.split()}
+    assert with_phrase(study / "results" / "report")
     assert export(study, "--no-book-text") == 0
     folder = study / "results" / "export_without_book_text"
     assert (folder / "report" / "index.html").exists() and not with_phrase(folder)
