@@ -39,7 +39,10 @@ async function show() {
   try {
     Object.assign(mine, readAddress());
     study ??= await loadStudy();
-    content = await found(Object.hasOwn(views, mine.view) ? views[mine.view] : undefined, "such page")(mine.subject, mine.options);
+    content = await found(Object.hasOwn(views, mine.view) ? views[mine.view] : undefined, "such page")(
+      mine.subject,
+      mine.options,
+    );
   } catch (error) {
     content = [h("h1", "Not found"), h("p", error.message, " ", link("#/", "Go to the overview."))];
   }
@@ -49,6 +52,7 @@ async function show() {
   main.replaceChildren(h("article", content));
   markPlace(main.querySelector("h1"));
   settle(main, before, focused);
+  drawCharts(main);
 }
 
 function markPlace(heading) {

@@ -3,32 +3,37 @@
 
 const INK = "#0072b2";
 const PADDING = 4;
-let drawing = Promise.resolve();
+const isNarrow = () => innerWidth < 700;
 
-/** Text shows first, and charts follow one at a time. `spec.room` is the height to keep for it meanwhile. */
+/** `spec.room` is the height to keep for the chart until it is drawn. */
 function figure(spec, caption, ...apparatus) {
-  const canvas = h("div.chart.scrolls");
   const save = h("button", { type: "button", hidden: true }, "Save as SVG");
-  canvas.ariaBusy = "true";
+  const canvas = h("div.chart.scrolls", { ariaBusy: "true", draw: () => draw(canvas, spec, save) });
   canvas.style.minHeight = `${spec.room ?? 100}px`;
-  drawing = drawing.then(() => draw(canvas, spec, save)).catch((error) => {
-    canvas.replaceChildren(note("This chart could not be drawn."));
-    console.error(error);
-  }).finally(() => (canvas.ariaBusy = "false"));
   return h("figure", canvas, h("figcaption", caption, " ", save), apparatus);
 }
 
+/** A page's text shows first, and its charts follow one at a time, for as long as the reader stays. */
+async function drawCharts(page) {
+  for (const canvas of page.querySelectorAll(".chart")) {
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    if (!canvas.isConnected) return;
+    await canvas.draw().catch((error) => canvas.replaceChildren(note("This chart can’t be drawn. ", error.message)));
+    canvas.ariaBusy = "false";
+  }
+}
+
 async function draw(canvas, spec, save) {
-  const page = here;
-  while (here === page && !canvas.isConnected) await new Promise(requestAnimationFrame);
-  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  if (!canvas.isConnected) return;
   await load("vega", study.charts);
   const { room, ...own } = spec.width === "container" ? { ...spec, width: canvas.clientWidth - 2 * PADDING } : spec;
   const config = chartStyle(spec.config ?? {}, canvas.clientWidth);
   // With `ast`, Vega interprets its expressions, since the page's policy forbids compiling them.
   const options = { ast: true, actions: false, defaultStyle: false, tooltip: false, renderer: "svg" };
-  const { view, finalize } = await vegaEmbed(canvas, { ...own, config, background: "transparent", padding: PADDING }, options);
+  const { view, finalize } = await vegaEmbed(
+    canvas,
+    { ...own, config, background: "transparent", padding: PADDING },
+    options,
+  );
   view.addEventListener("click", (_, item) => item?.datum?.link && (location.hash = item.datum.link));
   addEventListener("hashchange", finalize, { once: true });
   Object.assign(save, { hidden: false, onclick: async () => download(await view.toSVG()) });
@@ -36,11 +41,17 @@ async function draw(canvas, spec, save) {
 
 /** The page's type and sizes, over a chart's own style. */
 function chartStyle(own, width) {
-  const text = { labelFontSize: 13, titleFontSize: 13, titleFontWeight: "normal", labelColor: "#444", titleColor: "#444" };
+  const text = {
+    labelFontSize: 13,
+    titleFontSize: 13,
+    titleFontWeight: "normal",
+    labelColor: "#444",
+    titleColor: "#444",
+  };
   return {
     ...own,
     font: getComputedStyle(document.body).fontFamily,
-    view: { stroke: null, step: 24, continuousWidth: Math.max(150, 0.55 * width) },
+    view: { ...own.view, stroke: null, step: 24, continuousWidth: Math.max(130, 0.75 * width - 150) },
     header: { ...own.header, labelFontSize: 13, labelFontWeight: "normal" },
     axis: { ...own.axis, ...text, gridColor: "#e9e5dc", domainColor: "#b5afa3", tickColor: "#b5afa3" },
     legend: { ...own.legend, ...text },
@@ -58,6 +69,7 @@ function studyChart(data, name, subject = null) {
   const chart = data.charts.find((each) => each.name === name && each.subject === subject);
   if (!chart) return null;
   const { title, ...spec } = chart.spec;
+  if (spec.columns) spec.columns = isNarrow() ? 1 : Math.min(spec.columns, 3);
   return figure(spec, title.subtitle.replace(/\.?$/, "."));
 }
 
@@ -69,7 +81,13 @@ function sharesChart(values, along) {
   const [place, measure] = along ? ["x", "y"] : ["y", "x"];
   const axis = { format: ".1~%", tickCount: 4 };
   const share = (field) => ({ field, type: "quantitative", title: "Mean share of a book", axis });
-  const groups = { field: "value", type: "nominal", sort: null, title: null, axis: { labelLimit: innerWidth / 3, ticks: false, labelPadding: 8 } };
+  const groups = {
+    field: "value",
+    type: "nominal",
+    sort: null,
+    title: null,
+    axis: { labelLimit: innerWidth / 3, ticks: false, labelPadding: 8 },
+  };
   const height = along ? 230 : 24 * values.length + 50;
   const layer = [
     values.some((row) => row.low != null) && {
@@ -80,7 +98,15 @@ function sharesChart(values, along) {
     { mark: { type: "circle", size: 80, opacity: 1, ...CLICKABLE }, encoding: { [measure]: share("weight"), ...TIP } },
   ];
   const encoding = { [place]: along ? { field: "at", type: "quantitative", ...along } : groups };
-  return { data: { values }, width: "container", height, room: height + 8, autosize: "fit", encoding, layer: layer.filter(Boolean) };
+  return {
+    data: { values },
+    width: "container",
+    height,
+    room: height + 8,
+    autosize: "fit",
+    encoding,
+    layer: layer.filter(Boolean),
+  };
 }
 
 /** The same numbers as a table, whose links do by keyboard what a click on the chart does. */

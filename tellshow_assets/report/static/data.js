@@ -39,10 +39,15 @@ async function loadAhead() {
 /** The model that the address names, or the leading one, with these of its files. */
 async function loadModel(modelId, ...parts) {
   if (!study.models.length) return undefined;
-  const model = found(study.models.find((each) => !modelId || each.model_id === modelId), `model ${modelId}`);
+  const model = found(
+    study.models.find((each) => !modelId || each.model_id === modelId),
+    `model ${modelId}`,
+  );
   const files = await Promise.all(["topics", ...parts].map((part) => load(`${part}-${model.number}`)));
   const [topics, ...rest] = files;
-  const named = Object.fromEntries(parts.map((part, index) => [part === "passage-topics" ? "placed" : part, rest[index]]));
+  const named = Object.fromEntries(
+    parts.map((part, index) => [part === "passage-topics" ? "placed" : part, rest[index]]),
+  );
   return { ...model, topics, ...named };
 }
 

@@ -14,7 +14,8 @@ function h(name, ...children) {
 const link = (href, ...content) => h("a", { href }, content);
 const note = (...content) => h("p.note", content);
 const section = (title, ...content) => h("section", h("h2", title), content);
-const joined = (items, between = ", ") => items.filter(Boolean).flatMap((item, index) => (index ? [between, item] : [item]));
+const joined = (items, between = ", ") =>
+  items.filter(Boolean).flatMap((item, index) => (index ? [between, item] : [item]));
 
 const NUMBER = new Intl.NumberFormat("en");
 const count = (value) => (value == null ? "–" : NUMBER.format(value));
@@ -28,15 +29,18 @@ const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const METHODS = { showtell: "Show and tell", retell: "Retell", lda: "LDA of the passages", topicgpt: "TopicGPT-lite" };
 const lensName = (row) => joined([row.lm, row.prompt, row.repeat > 1 && `run ${row.repeat}`]).join("");
 const methodName = (row) => METHODS[row.method] + (row.lm ? ` (${lensName(row)})` : "");
-const modelName = (model) => `${methodName(model)}, ${some(model.k, "topic")}${model.seed > 1 ? `, seed ${model.seed}` : ""}`;
+const modelName = (model) =>
+  `${methodName(model)}, ${some(model.k, "topic")}${model.seed > 1 ? `, seed ${model.seed}` : ""}`;
 const modelNamed = (id) => study.models.filter((model) => model.model_id === id).map(modelName)[0] ?? id;
 
 const bookLink = (book) => link(address("book", book.book_id), h("cite", book.title));
-const topicLink = ({ topic, label }, options) => link(address("topic", topic, options), h("span.no", topic), " ", label);
+const topicLink = ({ topic, label }, options) =>
+  link(address("topic", topic, options), h("span.no", topic), " ", label);
 const passagesLink = (options, ...content) => link(address("passages", "", options), content);
 
 const SIGNS = { supported: "✓", "not supported": "✗", "not yet tested": "○" };
-const verdict = (text) => h(`span.verdict.${text.replaceAll(" ", "-")}`, h("span", { ariaHidden: "true" }, SIGNS[text], " "), text);
+const verdict = (text) =>
+  h(`span.verdict.${text.replaceAll(" ", "-")}`, h("span", { ariaHidden: "true" }, SIGNS[text], " "), text);
 
 /** A figure beside a rule of its length. */
 function bar(value, most, figure) {
@@ -49,18 +53,34 @@ function bar(value, most, figure) {
 function table(rows, columns, first = 60) {
   const kept = columns.filter(Boolean);
   const cell = (tag, kind, content) => h(kind ? `${tag}.${kind}` : tag, content);
-  const line = (row) => h("tr", kept.map(([, show, kind]) => cell("td", kind, [show(row)])));
+  const line = (row) =>
+    h(
+      "tr",
+      kept.map(([, show, kind]) => cell("td", kind, [show(row)])),
+    );
   const body = h("tbody");
-  const more = h("button.more", { type: "button", onclick: () => extend(500).querySelector("a")?.focus({ preventScroll: true }) });
+  const more = h("button.more", {
+    type: "button",
+    onclick: () => extend(500).querySelector("a")?.focus({ preventScroll: true }),
+  });
   function extend(by) {
     const added = rows.slice(body.rows.length, body.rows.length + by).map(line);
     body.append(...added);
     const left = rows.length - body.rows.length;
-    Object.assign(more, { hidden: !left, textContent: `Show ${left > 500 ? "500 of the other" : "the other"} ${count(left)}` });
+    Object.assign(more, {
+      hidden: !left,
+      textContent: `Show ${left > 500 ? "500 of the other" : "the other"} ${count(left)}`,
+    });
     return added[0];
   }
   extend(rows.length > first + 3 ? first : first + 3);
-  const head = h("thead", h("tr", kept.map(([heading, , kind]) => cell("th", kind, heading))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      kept.map(([heading, , kind]) => cell("th", kind, heading)),
+    ),
+  );
   return rows.length ? h("div.table", h("div.scrolls", h("table", head, body)), more) : null;
 }
 
@@ -68,11 +88,19 @@ function table(rows, columns, first = 60) {
 function menu(option, label, choices, chosen = here.options[option] ?? "", id = option) {
   const onchange = (event) => (location.hash = amended({ [option]: event.target.value }));
   const entries = choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
-  return choices.length > 1 && h("label.control", h("span", label), h("select", { id: `choose-${id}`, onchange }, entries));
+  return (
+    choices.length > 1 && h("label.control", h("span", label), h("select", { id: `choose-${id}`, onchange }, entries))
+  );
 }
 
 const modelMenu = (model) =>
-  model && menu("model", "Model", study.models.map((each) => [each.model_id, modelName(each)]), model.model_id);
+  model &&
+  menu(
+    "model",
+    "Model",
+    study.models.map((each) => [each.model_id, modelName(each)]),
+    model.model_id,
+  );
 
 function filterMenu(id = "where") {
   const choices = study.filters.map((pair) => [condition(pair), pair.join(": ")]);

@@ -7,7 +7,15 @@ const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 const wordsOf = (text) => (text.match(WORD) ?? []).map(fold);
 
 const textFile = (kind, n) => Math.floor(n / study[kind].span);
-const asText = ([, text, usable, status, lm, prompt, repeat, cut]) => ({ text, usable, status, lm, prompt, repeat, cut });
+const asText = ([, text, usable, status, lm, prompt, repeat, cut]) => ({
+  text,
+  usable,
+  status,
+  lm,
+  prompt,
+  repeat,
+  cut,
+});
 
 async function textsOf(kind, n) {
   const rows = study[kind] ? await load(`texts-${textFile(kind, n)}`, study[kind].folder) : [];

@@ -5,7 +5,8 @@ views.overview = async (_, options) => {
   return [
     h("h1", study.title),
     h("p.lead", corpusInWords()),
-    study.outdated.length > 0 && h("p.notice", `These results are from a partial run. Left out until a full one: ${study.outdated.join(", ")}.`),
+    study.outdated.length > 0 &&
+      h("p.notice", `These results are from a partial run. Left out until a full one: ${study.outdated.join(", ")}.`),
     !study.book_text && note("This edition leaves out the books’ text and its retellings."),
     model && section("Themes, by size", controls(modelMenu(model)), themesTable(model), themesNote(model)),
     study.counts.books > 0 && section("What was left out", h("p.prose", leftOutInWords())),
@@ -14,26 +15,38 @@ views.overview = async (_, options) => {
 
 function corpusInWords() {
   const { books, words, passages, sampled, retold, first_year: first, last_year: last } = study.counts;
-  if (!books) return ["This study has no books. Its results are under ", link(address("validation"), "Validation"), "."];
+  if (!books)
+    return ["This study has no books. Its results are under ", link(address("validation"), "Validation"), "."];
   return [
     link(address("books"), some(books, "book")),
     study.authors > 1 && ` by ${some(study.authors, "author")}`,
     first !== last && `, from ${first} to ${last}`,
-    `: ${count(words)} words in `, passagesLink({}, some(passages, "passage")), ".",
+    `: ${count(words)} words in `,
+    passagesLink({}, some(passages, "passage")),
+    ".",
     study.models.length > 0 && ` The topics were found in ${sampled === passages ? "all" : count(sampled)} of those`,
-    study.models.length > 0 && (retold ? `, and a language model retold ${retold === sampled ? "each" : count(retold)}.` : "."),
+    study.models.length > 0 &&
+      (retold ? `, and a language model retold ${retold === sampled ? "each" : count(retold)}.` : "."),
   ];
 }
 
 function themesTable(model) {
   const topics = [...model.topics].sort((a, b) => b.share - a.share);
-  return table(topics, [
-    ["Topic", (row) => [h("div.entry", topicLink(row)), h("div.gloss", otherWords(row))]],
-    ["Share of the text", (row) => bar(row.share, topics[0].share, passagesLink({ topic: row.topic }, percent(row.share))), "wide"],
-    topics[0].books != null && ["Books", (row) => count(row.books), "number.optional"],
-    topics[0].stability != null && ["Stability", (row) => fixed(row.stability), "number.optional"],
-    topics[0].sound != null && ["Trust", (row) => h(row.sound ? "span" : "span.doubt", trustInWords(row)), "small"],
-  ], 200);
+  return table(
+    topics,
+    [
+      ["Topic", (row) => [h("div.entry", topicLink(row)), h("div.gloss", otherWords(row))]],
+      [
+        "Share of the text",
+        (row) => bar(row.share, topics[0].share, passagesLink({ topic: row.topic }, percent(row.share))),
+        "wide",
+      ],
+      topics[0].books != null && ["Books", (row) => count(row.books), "number.optional"],
+      topics[0].stability != null && ["Stability", (row) => fixed(row.stability), "number.optional"],
+      topics[0].sound != null && ["Trust", (row) => h(row.sound ? "span" : "span.doubt", trustInWords(row)), "small"],
+    ],
+    200,
+  );
 }
 
 /** A label is often the topic's first words, which need no repeating. */
@@ -41,13 +54,18 @@ const otherWords = ({ label, words }) => (words.startsWith(`${label}, `) ? words
 
 function trustInWords(topic) {
   if (topic.sound) return "sound";
-  const faults = [topic.stability < study.stable && "unstable", topic.book_share > study.one_book && "mostly one book’s"];
+  const faults = [
+    topic.stability < study.stable && "unstable",
+    topic.book_share > study.one_book && "mostly one book’s",
+  ];
   return faults.filter(Boolean).join(", ") || "no passages of its own";
 }
 
 const themesNote = (model) =>
   model.topics[0].sound != null &&
-  note("Stability is how well a topic recurs when the model is fitted with another seed, up to 1. A sound topic is stable, and is not mostly one book’s.");
+  note(
+    "Stability is how well a topic recurs when the model is fitted with another seed, up to 1. A sound topic is stable, and is not mostly one book’s.",
+  );
 
 function leftOutInWords() {
   const { rejected, unusable, unmatched, names } = study.counts;

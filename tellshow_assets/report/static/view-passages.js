@@ -5,14 +5,20 @@ views.passages = async (_, options) => {
   const [model, list] = await Promise.all([loadModel(options.model, "passage-topics"), load("passages")]);
   const topic = options.topic && findTopic(model, Number(options.topic));
   const conditions = await passageConditions(options, model, list);
-  const all = topic ? passagesOf(model, topic.topic) : indices(list.id, (_, n) => !list.quote[n] || options.set);
+  const all = topic
+    ? passagesOf(model, topic.topic)
+    : indices(list.id, (_, n) => !list.quote[n] || options.set || !options.book);
   const numbers = all.filter((n) => conditions.every(({ test }) => test(n)));
-  const without = ({ option, text }) => h("li", text, " ", h("a.drop", { href: amended({ [option]: "" }), ariaLabel: "Take this condition off" }, "×"));
-  const order = topic ? `, best first. These have the topic among their strongest three${study.retellings && model.method === "showtell" ? ", and the retold ones lead" : ""}` : ", in the order of the books";
+  const without = ({ option, text }) =>
+    h("li", text, " ", h("a.drop", { href: amended({ [option]: "" }), ariaLabel: "Take this condition off" }, "×"));
+  const order = topic ? ", best first" : ", in the order of the books";
+  const inferred = topic && model.placed.inferred.includes(1);
   return [
     h("h1", topic ? ["Passages of ", link(address("topic", topic.topic), topic.label)] : "Passages"),
     conditions.length > 0 && h("ul.conditions", conditions.map(without)),
     h("p.lead", numbers.length ? `${some(numbers.length, "passage")}${order}.` : "No passage meets all of these."),
+    topic &&
+      note("These have the topic among their strongest three.", inferred && " Those that were retold come first."),
     await pagedPassages(numbers, model, { phrases: topic?.top?.slice(0, 10).flatMap(parseQuery) }),
   ];
 };
@@ -30,16 +36,24 @@ async function passageConditions(options, model, list) {
     where: ofBooks,
     group: ofBooks,
     chapter: (number) => [`in chapter ${number}, counted from the start`, (n) => list.chapter[n] === Number(number)],
-    part: (part) => [`${stretchName(Number(part), parts)} through`, (n) => !list.quote[n] && partOf(list, n, parts) === Number(part)],
+    part: (part) => [
+      `${stretchName(Number(part), parts)} through`,
+      (n) => !list.quote[n] && partOf(list, n, parts) === Number(part),
+    ],
     set: (name) => [name, among(found(sets.get(name), `passages ${name}`))],
     and: (other) => [["also of ", topicLink(findTopic(model, Number(other)))], among(passagesOf(model, Number(other)))],
     first: () => {
       const { n, rank, topic } = found(model, "topics").placed;
-      return ["whose strongest topic it is", among(indices(rank, (each, row) => each === 1 && topic[row] === Number(options.topic)).map((row) => n[row]))];
+      return [
+        "whose strongest topic it is",
+        among(indices(rank, (each, row) => each === 1 && topic[row] === Number(options.topic)).map((row) => n[row])),
+      ];
     },
   };
-  return Object.keys(kinds).filter((option) => options[option]).map((option) => {
-    const [text, test] = kinds[option](options[option]);
-    return { option, text, test };
-  });
+  return Object.keys(kinds)
+    .filter((option) => options[option])
+    .map((option) => {
+      const [text, test] = kinds[option](options[option]);
+      return { option, text, test };
+    });
 }
