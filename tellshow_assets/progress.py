@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -16,15 +17,20 @@ log.setLevel(logging.INFO)
 
 def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """Yield the items, and say how many are done and how long the rest will take."""
-    started = reported = time.monotonic()
-    bar = tqdm(items, label, total, disable=None, leave=False, delay=1, smoothing=0, unit="")
-    for done, item in enumerate(bar, start=1):
-        yield item
-        now = time.monotonic()
-        if now - reported >= SECONDS_BETWEEN_LINES:
-            reported = now
-            left = duration((now - started) / done * (total - done))
-            log.info(f"{label}: {done:,} of {total:,}, about {left} left", extra={"progress": True})
+    with ExitStack() as stack:
+        for done, item in enumerate(items, start=1):
+            yield item
+            now = time.monotonic()
+            if done == 1:  # the wait for the first is mostly a model's start, which says nothing of the rate
+                started = reported = now
+                bar = stack.enter_context(
+                    tqdm(desc=label, total=total, initial=1, leave=False, disable=None, delay=1, smoothing=0, unit="")
+                )
+                continue
+            bar.update()
+            if now - reported >= SECONDS_BETWEEN_LINES:
+                reported, left = now, duration((now - started) / (done - 1) * (total - done))
+                log.info(f"{label}: {done:,} of {total:,}, about {left} left", extra={"progress": True})
 
 
 def duration(seconds: float) -> str:
