@@ -75,7 +75,7 @@ def _quotes(study: Study, run: Run) -> Built:
     fetched = fetch_quotes(labels, run.cache, recheck=run.recheck)
     quotes, unread = merge_repeats(read.quotes + fetched.quotes), read.files + fetched.files
     rows = {
-        QUOTES: [vars(quote) | {"quote_id": quote.quote_id} for quote in quotes],
+        QUOTES: [vars(quote) | {"quote_id": quote.quote_id, "themes": "\n".join(quote.themes)} for quote in quotes],
         REJECTED: rejected("file", unread) + rejected("row", read.rows),
     }
     notes = [f"{problem.file}: {problem.reason}" for problem in unread[:3]]
@@ -84,7 +84,7 @@ def _quotes(study: Study, run: Run) -> Built:
 
 def _matches(limit: int, run: Run) -> Built:
     with run.working.connection() as db:
-        columns = ", ".join(field.name for field in fields(Quote))
+        columns = ", ".join(field.name for field in fields(Quote) if field.name != "themes")
         quotes = [Quote(*row) for row in db.sql(f"SELECT {columns} FROM quotes").fetchall()]
         books = [Book(*row) for row in db.sql("SELECT book_id, title, author FROM books").fetchall()]
     volumes = run.working.read(BOOK_FILES, "books").sort_values("volume").groupby("book_id")["digest"].agg(list)
@@ -119,7 +119,7 @@ def _themes(study: Study, run: Run) -> Built:
     rows = {
         (passage_id, source, *pair): None
         for passage_id, source, tags, themes in tagged
-        for pair in recoding.recode(tags, themes)
+        for pair in recoding.recode(tags, themes.splitlines())
     }
     counts = Counter(tag for _, tag in {(passage_id, tag) for passage_id, _, tag, theme in rows if theme is None})
     frequent = study.settings.labels.frequent

@@ -83,7 +83,9 @@ def _copy(db: duckdb.DuckDBPyConnection, table: Table, stages: list[str]) -> Non
 def _create(db: duckdb.DuckDBPyConnection, view: View) -> None:
     db.execute(f"CREATE VIEW {view.name} AS {view.query}")
     db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.comment)}")
-    comments = {column.name: column.comment for table in TABLES for column in table.columns} | view.comments
+    read = db.get_table_names(view.query)
+    tables = sorted(reversed(TABLES), key=lambda table: table.name in read)  # the first that it reads wins
+    comments = {column.name: column.comment for table in tables for column in table.columns} | view.comments
     for name in db.table(view.name).columns:
         db.execute(f'COMMENT ON COLUMN {view.name}."{name}" IS {literal(comments[name])}')
 

@@ -33,7 +33,8 @@ QUOTES = Table(
             book_text="always",
         ),
         Column("length", "INTEGER", "The stated length of a passage that is known by its ends.", optional=True),
-        Column("themes", "VARCHAR[]", "Its themes, if its source has recoded the tags itself."),
+        # Text, because DuckDB 1.0 can't read a column of lists that are all empty.
+        Column("themes", "VARCHAR", "Its themes, one a line, if its source has recoded the tags itself."),
     ),
     key=("quote_id",),
 )
