@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 from tellshow_assets.charts.catalogue import CHARTS
 from tellshow_assets.report.corpus import BOOK_NUMBERS, PASSAGE_NUMBERS
 from tellshow_assets.report.files import records
+from tellshow_assets.report.models import CANDIDATE_VERDICT
 
 # For each view: its charts, and its tables. A view whose tables are all empty is left out.
 VIEWS = {
@@ -30,7 +31,8 @@ VIEWS = {
             "verdicts": "FROM verdicts",
             "agreement": "FROM agreement",
             "checks": "FROM data_checks ORDER BY ALL",
-            "tests": """SELECT t.*, label FROM concept_tests t LEFT JOIN topics USING (model_id, topic)
+            "tests": f"""SELECT t.*, label, {CANDIDATE_VERDICT}
+                FROM concept_tests t LEFT JOIN topics USING (model_id, topic)
                 ORDER BY concept, corrected_p, accuracy DESC, model_id, feature""",
             "searches": "FROM grid_search WHERE chosen ORDER BY concept",
             "readings": f"""SELECT concept, model_id, topics, listed_as, n, score

@@ -9,6 +9,10 @@ from tellshow_assets.report.corpus import PASSAGE_NUMBERS
 from tellshow_assets.report.files import Rows, columns, records
 
 STRONGEST = 3  # topics of a passage
+# Of a row t of concept_tests. Annotations that allow no verdict speak against no candidate.
+CANDIDATE_VERDICT = """CASE WHEN t.supported THEN 'supported'
+    WHEN t.concept IN (SELECT concept FROM concepts WHERE obstacle IS NOT NULL) THEN 'not yet tested'
+    ELSE 'not supported' END AS verdict"""
 
 
 def shown_models(db: DuckDBPyConnection) -> Rows:
@@ -43,8 +47,9 @@ def details(db: DuckDBPyConnection, model_id: str) -> dict[str, Any]:
             WHERE model_id = $model AND within_books >= 0.02
             QUALIFY row_number() OVER (PARTITION BY topic ORDER BY within_books DESC, other_topic) <= 5
             ORDER BY topic, within_books DESC, other_topic""",
-        "tests": """SELECT concept, topic, accuracy, corrected_p, supported, c.topic IS NOT NULL AS validated
-            FROM concept_tests LEFT JOIN concept_topics c USING (concept, model_id, topic)
+        "tests": f"""SELECT concept, topic, corrected_p, {CANDIDATE_VERDICT},
+                c.topic IS NOT NULL AS validated
+            FROM concept_tests t LEFT JOIN concept_topics c USING (concept, model_id, topic)
             WHERE model_id = $model ORDER BY concept, topic""",
     }
     return {name: records(_own(db, query, model_id)) for name, query in queries.items()}

@@ -98,8 +98,9 @@ def _chart_library() -> list[File]:
         "Their terms are listed at https://github.com/vega/vl-convert. Those of vl-convert follow.\n\n"
     )
     terms = notice + "".join(path.read_text("utf-8") for path in licences)
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     # In a function, or its many short names would be the page's globals.
-    return [("vega.js", f'(() => {{"use strict";\n{vl_convert.javascript_bundle()}\n}})();'), ("NOTICE.txt", terms)]
+    return [("vega.js", f'(() => {{"use strict";\n{bundle}\n}})();'), ("NOTICE.txt", terms)]
 
 
 def _put_page(folder: Path, page: str) -> None:

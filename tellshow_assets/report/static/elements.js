@@ -107,4 +107,13 @@ function filterMenu(id = "where") {
   return menu("where", "Books", [["", "All"], ...choices], here.options.where ?? "", id);
 }
 
+/** A line that leads to the sections of a long page. */
+function contents(sections) {
+  const entry = ({ firstChild: heading }) => {
+    const onclick = () => (Object.assign(heading, { tabIndex: -1 }).focus(), heading.scrollIntoView());
+    return h("button", { type: "button", onclick }, heading.textContent);
+  };
+  return h("nav.contents", { ariaLabel: "On this page" }, joined(sections.map(entry), " · "));
+}
+
 const controls = (...items) => items.some(Boolean) && h("div.controls", items);

@@ -7,7 +7,8 @@ views.book = async (id, options) => {
   const [model, list] = await Promise.all([loadModel(options.model, "passage-topics", "details"), load("passages")]);
   const chunks = indices(list.book, (each, n) => each === book.number && !list.quote[n]);
   const topics = bookTopics(model, model?.details.shares.find(([each]) => each === id)?.[1]);
-  const fields = [...book.fields].filter(([field]) => !["author", "decade"].includes(field));
+  const differs = (field) => study.books.some((other) => other.fields.get(field) !== book.fields.get(field));
+  const fields = [...book.fields].filter(([field]) => !["author", "decade"].includes(field) && differs(field));
   const usual = (row) => findTopic(model, row.topic).share;
   const mapped = topics.slice(0, MAPPED_TOPICS).filter((row, rank) => !rank || row.share >= 0.005);
   const rows = indices(model?.placed.n ?? [], (n) => n >= chunks[0] && n <= chunks.at(-1));
@@ -22,7 +23,7 @@ views.book = async (id, options) => {
       ". ",
       link(address("passage", list.id[chunks[0]]), "Start at the first."),
     ),
-    note(fields.map((pair) => pair.join(": ")).join(" · ")),
+    fields.length > 0 && note(fields.map((pair) => pair.join(": ")).join(" · ")),
     controls(modelMenu(model)),
     model && !topics.length && h("p.notice", "This model has none of this book’s passages."),
     topics.length > 0 && [

@@ -6,6 +6,7 @@ views.concept = async (name, options) => {
   const [concept] = own(data.concepts);
   found(concept ?? own(data.verdicts)[0], `concept ${name}`);
   const agreement = data.agreement.filter((row) => row.code === concept?.code);
+  const annotations = concept ? [codedItems(data, concept), agreementTable(data, agreement)] : [];
   const errors = await closeReading(own(data.readings), options);
   const candidates = own(data.tests);
   const thresholds = studyChart(data, "thresholds", name);
@@ -25,7 +26,7 @@ views.concept = async (name, options) => {
         ),
       ),
     ),
-    concept && section("Its annotations", codedItems(data, concept), agreementTable(data, agreement)),
+    annotations.some(Boolean) && section("Its annotations", annotations),
     candidates.length > 0 &&
       section("The candidates", candidatesTable(candidates), own(data.searches).map(searchResult)),
     thresholds && section("Finding it by a threshold", thresholds),
@@ -63,7 +64,7 @@ function candidatesTable(rows) {
         figures(rows, "Cohen’s d", "cohen_d"),
         figures(rows, "Accuracy", "accuracy"),
         figures(rows, "Corrected p", "corrected_p", pValue),
-        ["Verdict", (row) => verdict(row.supported ? "supported" : "not supported"), "small"],
+        ["Verdict", (row) => verdict(row.verdict), "small"],
       ],
       6,
     ),

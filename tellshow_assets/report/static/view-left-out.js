@@ -13,7 +13,7 @@ views["left-out"] = async () => {
           [
             ["What", (row) => row.kind],
             ["From", (row) => [row.file, row.line != null && `, line ${row.line}`], "path"],
-            ["Why", (row) => row.reason],
+            ["Why", (row) => row.reason, "long"],
           ],
           15,
         ),

@@ -19,16 +19,7 @@ views.topic = async (number, options) => {
   const narrowing = (id) => controls(model.number === 0 && filterMenu(id));
   const turn = (step, text) =>
     model.topics[topic.topic - 1 + step] && link(address("topic", topic.topic + step, { where, by: options.by }), text);
-  return [
-    h(
-      "div.kicker",
-      h("span", `Topic ${topic.topic} · ${modelName(model)}`),
-      h("span", joined([turn(-1, "← Previous"), turn(1, "Next →")], " · ")),
-    ),
-    h("h1", capital(topic.label)),
-    h("p.words", joined(linked.slice(0, 10)), " ", h("span.lesser", joined(linked.slice(10)))),
-    topicFacts(model, topic),
-    narrowing("top"),
+  const sections = [
     cards.length > 0 &&
       section(
         "Its best passages",
@@ -40,6 +31,19 @@ views.topic = async (number, options) => {
     topicGroups(course, topic, behind),
     topicNarrative(model, topic, where),
     relatedTopics(model, topic),
+  ].filter(Boolean);
+  return [
+    h(
+      "div.kicker",
+      h("span", `Topic ${topic.topic} · ${modelName(model)}`),
+      h("span", joined([turn(-1, "← Previous"), turn(1, "Next →")], " · ")),
+    ),
+    h("h1", capital(topic.label)),
+    h("p.words", joined(linked.slice(0, 10)), " ", h("span.lesser", joined(linked.slice(10)))),
+    topicFacts(model, topic),
+    contents(sections),
+    narrowing("top"),
+    sections,
   ];
 };
 
@@ -65,13 +69,10 @@ function topicFacts(model, topic) {
       "div",
       link(address("concept", row.concept), row.concept),
       ": ",
-      verdict(row.validated ? "supported" : row.supported ? "not yet tested" : "not supported"),
-      row.validated
-        ? " on all three relations"
-        : row.supported
-          ? " in full, though it follows the annotations"
-          : " by the annotations",
+      verdict(row.verdict),
+      row.validated ? " on all three relations" : " by the annotations",
       row.corrected_p != null && ` (corrected p ${pValue(row.corrected_p)})`,
+      row.verdict === "supported" && !row.validated && ", but not on all three relations",
     );
   return h(
     "dl.facts",
@@ -137,7 +138,7 @@ function sharesFigure(rows, heading, caption, along) {
     row.tip = `${row.value}: ${percent(row.weight)}${row.low == null ? "" : ` (${interval(row, percent)})`}, ${some(row.books, "book")}`;
   const intervals = rows.some((row) => row.low != null)
     ? "Bars are 95% intervals, from resampling authors; a point without one has too few authors."
-    : "There are too few authors for intervals.";
+    : "No point has enough authors for an interval.";
   return figure(
     sharesChart(along ? rows : rows.slice(0, 20), along),
     [caption, " ", intervals],
@@ -193,7 +194,7 @@ function topicDecades(course, topic, behind, narrowing) {
 
 function topicGroups(course, topic, behind) {
   const fields = [...groupBy(course.groups, (group) => group.field)]
-    .filter(([field, groups]) => field !== "decade" && groups.length > 1)
+    .filter(([field, groups]) => field !== "decade" && groups.length > 1 && groups.some((group) => group.books > 1))
     .sort((a, b) => a[1].length - b[1].length)
     .map(([field]) => field);
   const field = fields.includes(here.options.by) ? here.options.by : fields[0];

@@ -49,7 +49,7 @@ views.validation = async () => {
         [
           ["Failed check", (row) => row.check_name.replaceAll("_", " ")],
           ["In", (row) => [row.file, row.line != null && `, line ${row.line}`], "path"],
-          ["Why", (row) => row.reason],
+          ["Why", (row) => row.reason, "long"],
         ],
         15,
       ) ?? h("p", "No check of the annotations and ratings failed."),
