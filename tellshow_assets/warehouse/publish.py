@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -83,11 +84,16 @@ def _copy(db: duckdb.DuckDBPyConnection, table: Table, stages: list[str]) -> Non
 def _create(db: duckdb.DuckDBPyConnection, view: View) -> None:
     db.execute(f"CREATE VIEW {view.name} AS {view.query}")
     db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.comment)}")
-    read = db.get_table_names(view.query)
-    tables = sorted(reversed(TABLES), key=lambda table: table.name in read)  # the first that it reads wins
+    read = _names_read(view)
+    tables = [*TABLES, *(table for table in reversed(TABLES) if table.name in read)]  # the last comment wins
     comments = {column.name: column.comment for table in tables for column in table.columns} | view.comments
     for name in db.table(view.name).columns:
         db.execute(f'COMMENT ON COLUMN {view.name}."{name}" IS {literal(comments[name])}')
+
+
+def _names_read(view: View) -> set[str]:
+    names = set(re.findall(r"(?:FROM|JOIN)\s+(\w+)", view.query))
+    return names.union(*(_names_read(other) for other in VIEWS if other.name in names - {view.name}))
 
 
 def _swap(draft: Path, target: Path) -> None:
