@@ -13,6 +13,7 @@ _ASIDE = re.compile(
 _BRACKET = re.compile(r"[\[\]]")
 _MARK = re.compile(r"\[(?:\d{1,3}|[A-Z]|\*{1,3})\]|\{\d{1,3}[a-z]?\}|\(\*{1,3}\)")
 _PAGE = re.compile(r"\[(?:Pg|Page|pg|p\.) ?[\divxl]{1,6}\]")
+_STARS = re.compile(r"(?<![\w*])\*+|(?<!\*)\*++(?!\w)")  # emphasis and note marks, but not 7*7 or d**n
 _STAR_NOTE = re.compile(r"\*{1,3}(?: [^* ]|[^* ][^*]*$)")
 _PRODUCER = re.compile(
     r"Produced by|Transcribed (?:from|by)|Scanned (?:by|and)|Note from the original file"
@@ -61,7 +62,7 @@ def _without_footnotes(blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def _without_marks(block: Block) -> Block:
-    text = _PAGE.sub("", _MARK.sub("", block.text)).replace("*", "").removeprefix("|")  # | marks a drop cap
+    text = _STARS.sub("", _PAGE.sub("", _MARK.sub("", block.text))).removeprefix("|")  # | marks a drop cap
     return Block(" ".join(text.split()), block.level)
 
 

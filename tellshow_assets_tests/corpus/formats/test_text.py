@@ -86,3 +86,7 @@ def test_broken_words_are_mended_and_compounds_kept(read):
     assert paragraphs(book) == [
         "The sitting-room was cold, and the well-known miller sat in the sitting-room with his daughter."
     ]
+
+
+def test_stars_go_unless_they_stand_inside_a_word(read):
+    assert paragraphs(read("It was *so* like 7*7, d**n it.*")) == ["It was so like 7*7, d**n it."]
