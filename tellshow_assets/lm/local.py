@@ -19,7 +19,7 @@ from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import CHECKPOINT_FILES, SMALL_FILES, Weights
 from tellshow_assets.progress import log
 
-CACHE_GB = 2
+SMALL_MODEL = 0.6e9  # bytes; 1 GB of attention cache fills all slots of such a model, and larger ones get 2
 TOKENS_A_STEP = 512
 
 
@@ -58,12 +58,13 @@ def _converted(checkpoint: Path, revision: str) -> Path:
 
 
 class LocalEngine:
-    slots = 64
+    slots = 48
 
     def __init__(self, lm: LanguageModel, weights: Weights) -> None:
         path = prepare(lm, weights)
         scheduler = genai.SchedulerConfig()
-        scheduler.cache_size, scheduler.max_num_batched_tokens = CACHE_GB, TOKENS_A_STEP
+        size = sum(file.stat().st_size for file in ([path] if path.is_file() else path.glob("*.bin")))
+        scheduler.cache_size, scheduler.max_num_batched_tokens = 1 if size < SMALL_MODEL else 2, TOKENS_A_STEP
         scheduler.enable_prefix_caching = True  # the instruction before the passage is read only once
         try:
             self._pipeline = genai.ContinuousBatchingPipeline(path, scheduler, "CPU", _cache_precision())

@@ -12,7 +12,7 @@ from tellshow_assets.lm.quality import judge, starts_in_reasoning
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 
-BLOCK = 64  # passages at least: as many as the local engine has in hand, so each is read before it is asked again
+BLOCK = 48  # passages at least: as many as the local engine has in hand, so each is read before it is asked again
 
 
 @dataclass(frozen=True)

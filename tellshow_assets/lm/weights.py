@@ -31,7 +31,7 @@ class Weights:
         wanted = {"repo_id": self.source, "revision": self.revision, "allow_patterns": patterns}
         with suppress(FileNotFoundError):
             return Path(snapshot_download(**wanted, local_files_only=True))  # type: ignore[call-overload]
-        log.info(f"Downloading {self.source} (once)")
+        log.info(f"Downloading files of {self.source}, which are kept for later runs")
         with _plain_errors(self.source):
             return Path(snapshot_download(**wanted))  # type: ignore[call-overload]
 
