@@ -44,7 +44,8 @@ def fit_lda(
     counts = np.zeros_like(word_weights)
     for doc in model.docs:
         np.add.at(counts, (doc.topics, doc.words), 1)
-    weights = np.array([doc.get_topic_dist() for doc in model.docs])
+    # Short texts tie often. Settled here, a tie doesn't depend on how the topics are numbered later.
+    weights = np.array([doc.get_topic_dist() for doc in model.docs], float) * (1 - 1e-10 * np.arange(k))
     labels = np.array([name for name, _ in seeded] + [""] * (k - len(seeded)))
     return Fit(
         np.array(list(model.used_vocabs)), np.where(counts, word_weights, 0), *_by_passage(bags, weights), labels

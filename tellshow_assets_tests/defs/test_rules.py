@@ -35,6 +35,19 @@ def current(folder):
     return {asset for (asset,) in query(folder, "SELECT asset FROM freshness WHERE status = 'current'")}
 
 
+def unnumbered(folder):
+    """All tables without topics' numbers, and each topic by its words: a refit keeps the numbers that it had."""
+    numbered = query(folder, "SELECT table_name FROM duckdb_columns() WHERE column_name = 'topic'")
+    tables = {name: rows for name, rows in snapshot(folder).items() if (name,) not in numbered}
+    for name, owner in {"passage_topics": "passage_id, rank", "book_topics": "book_id"}.items():
+        rows = f"SELECT model_id, words, {owner}, weight FROM {name} JOIN topics USING (model_id, topic) ORDER BY ALL"
+        tables[name] = query(folder, rows)
+    return {
+        name: [tuple(round(cell, 5) if isinstance(cell, float) else cell for cell in row) for row in rows]
+        for name, rows in tables.items()
+    }
+
+
 def history(folder):
     return query(folder, "SELECT change, file FROM changes ORDER BY refreshed_at, change, file")
 
@@ -75,7 +88,7 @@ def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_serve
     ]
     afresh = shutil.copytree(study_copy, tmp_path / "afresh", ignore=shutil.ignore_patterns(".tellshow", "results"))
     assert run(afresh) == 0
-    assert snapshot(study_copy) == snapshot(afresh)
+    assert unnumbered(study_copy) == unnumbered(afresh)
 
 
 def test_stopped_runs_go_on_and_two_runs_take_turns(finished_study, study_server, tmp_path):

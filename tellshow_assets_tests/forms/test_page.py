@@ -13,6 +13,7 @@ from tellshow_assets.validation.codebook import Code
 from tellshow_assets.validation.settings import Concept
 from tellshow_assets.validation.values import as_typed
 from tellshow_assets_tests.forms.filling import begin, chromium, clear, offline_page, press, save
+from tellshow_assets_tests.studies import wait_until
 
 MARKUP = """=1+1 </script><img src=x onerror="console.log(1)"> {{ 7 * 7 }} 'é', "q" &amp;"""
 PASSAGES = pd.DataFrame({"passage_id": ["p1", "p2"], "text": [MARKUP, "Second."]})
@@ -55,8 +56,14 @@ def test_markup_and_formulas_stay_text(page, tmp_path):
 
 def test_answers_outlast_the_page_and_a_newer_form_until_they_are_cleared(page, tmp_path):
     concept = Concept(name="love")
-    begin(page, written(tmp_path, coding_form(concept, PASSAGES, {}, [])), "Ana")
+    form = written(tmp_path, coding_form(concept, PASSAGES, {}, []))
+    # A test's browser is private, and may drop what a file stored once no page has it open.
+    holder = page.context.new_page()
+    holder.goto(form.as_uri())
+    page.bring_to_front()
+    begin(page, form, "Ana")
     press(page, "2", "Enter", "1", "Delete", "ArrowDown", "Space")
+    wait_until(lambda: holder.evaluate("({...localStorage})") == page.evaluate("({...localStorage})"))
     page.reload()
     assert page.get_by_role("status").inner_text() == "Page 2 of 2\n1 of 2 answered"
     page.goto(written(tmp_path, coding_form(concept, PASSAGES[::-1], {}, [])).as_uri())

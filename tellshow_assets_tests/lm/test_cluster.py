@@ -13,7 +13,7 @@ from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.pool import Pool
 from tellshow_assets_tests.lm.asking import ask
 from tellshow_assets_tests.lm.tiny import make_checkpoint
-from tellshow_assets_tests.studies import make_study, query, run
+from tellshow_assets_tests.studies import make_study, query, run, wait_until
 
 pytestmark = [pytest.mark.usefixtures("own_models"), pytest.mark.skipif(sys.platform != "linux", reason="Ray clusters")]
 
@@ -37,6 +37,9 @@ def cluster_that_loses_a_node(monkeypatch):
     def collect_after_kill(pool, seat):
         if cluster.worker_nodes and all(each.in_hand for each in pool._seats):
             cluster.remove_node(*cluster.worker_nodes, allow_graceful=False)
+            # A worker outlives its node by a moment, in which so small a model could finish.
+            pings = [each.worker._actor.__ray_ready__ for each in pool._seats]
+            wait_until(lambda: any(ping.remote().future().exception() for ping in pings))
         # No answer is taken until then, so the first worker to load can't finish alone.
         return [] if cluster.worker_nodes and seat.slots else collect(pool, seat)
 
