@@ -20,7 +20,7 @@ from tellshow_assets.lm.weights import CHECKPOINT_FILES, SMALL_FILES, Weights
 from tellshow_assets.progress import log
 
 SMALL_MODEL = 0.6e9  # bytes; 1 GB of attention cache fills all slots of such a model, and larger ones get 2
-TOKENS_A_STEP = 512
+TOKENS_A_STEP = 1024
 
 
 def prepare(lm: LanguageModel, weights: Weights) -> Path:

@@ -22,6 +22,7 @@ _KINDS = {
 }
 _MID_SENTENCE = regex.compile(r"(?<=[\p{Ll},;] |\b(?:Mrs?|Dr|St)\. )(?:\p{L}['’])?(\p{Lu}\p{Ll}[\p{L}\p{M}]*)")
 _PEOPLE = re.compile(r"(?:an|ish|ese|ic|ist|nch|tch|lsh|men)s?$")  # tells Russians from a mistagged Raskolnikov
+PEOPLE_SHARE = 0.75  # spaCy takes a Dorian for a people about as often as for a person
 TAGGED_SHARE = 0.2  # spaCy tags a name far more often than this, and a noun far less
 TAGGED_SHARE_IF_OWN = 0.04  # for a word that no other book of several has
 
@@ -73,7 +74,8 @@ def pool_names(
     for (book_id, language), book in books.items():
         for word in book.kinds.keys() | book.capitalised.keys() | book.suspects:
             kind = book.kind(word) if word in book.kinds else corpus.kind(word)
-            is_people = corpus.kind(word) == "people" and _PEOPLE.search(word)
+            tags = corpus.kinds[word]
+            is_people = _PEOPLE.search(word) and tags["people"] > PEOPLE_SHARE * tags.total()
             if word in keep or is_people or (keep_places and kind == "place"):
                 continue
             if _is_name(word, book, corpus, language):

@@ -63,6 +63,11 @@ def test_god_providence_and_peoples_are_no_characters():
     assert "raskolnikov" in words(book, keep=["Raskolnikov"])
 
 
+def test_a_character_whose_name_sounds_like_a_people_is_removed():
+    book = texts(*[("Paint for Dorian.", ("Dorian", label)) for label in ("NORP", "NORP", "PERSON")])
+    assert words(book) == {"paint"}
+
+
 def test_places_stay_only_if_asked_for():
     book = texts(("Rain fell on Lisbon and on Tom.", ("Lisbon", "GPE"), ("Tom", "PERSON")))
     assert words(book) == {"rain", "fell"}
