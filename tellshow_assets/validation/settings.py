@@ -24,7 +24,7 @@ class Validation(Section):
     significance: float = Field(0.05, gt=0, lt=1, description="The greatest corrected p that counts as support.")
     resamples: int = Field(10_000, ge=100, le=1_000_000, description="Balanced resamples, and permutations.")
     vectors: dict[Language, str] = Field(
-        {}, description="spaCy pipelines with word vectors, by language. Unset: en_core_web_md, de_core_news_md."
+        {}, description="spaCy pipelines with word vectors, by language. Unset: en_core_web_lg, de_core_news_lg."
     )
     ratings: Annotated[list[Literal["questionnaire", "relatedness", "relevance"]], BeforeValidator(listed)] = Field(
         ["questionnaire", "relatedness", "relevance"], description="The rating studies to draw sheets for."

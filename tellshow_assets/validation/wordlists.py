@@ -36,13 +36,12 @@ def grow(seeds: Sequence[str], vocab: Any) -> tuple[list[str], list[str]]:
     known = [seed for seed in seeds if vocab.has_vector(seed)]
     named: Counter[str] = Counter()
     nearness: dict[str, float] = {}
+    # In the _md pipelines many rare words borrow one vector. It belongs to the first, and spaCy would name the last.
+    owners = {row: key for key, row in reversed(vocab.vectors.key2row.items())}
     for seed in known:
-        keys, _, similarities = vocab.vectors.most_similar(
-            vocab.get_vector(seed)[None], n=min(NEIGHBOURS, len(set(vocab.vectors.key2row.values())))
-        )
-        near = {
-            vocab.strings[key].lower(): each for key, each in zip(keys[0][::-1], similarities[0][::-1], strict=True)
-        }
+        _, rows, similarities = vocab.vectors.most_similar(vocab.get_vector(seed)[None], n=min(NEIGHBOURS, len(owners)))
+        nearest_last = zip(rows[0][::-1], similarities[0][::-1], strict=True)
+        near = {vocab.strings[owners[row]].lower(): each for row, each in nearest_last}
         for word in filter(str.isalpha, near):
             named[word] += 1
             nearness[word] = nearness.get(word, 0) + float(near[word])

@@ -76,6 +76,7 @@ def test_a_list_grows_by_the_neighbours_that_seeds_share():
     vocab, words = Vocab(), [a + b for a in "abcdefghij" for b in "abcdefghijklmnopqrst"]
     for place, word in enumerate(words):
         vocab.set_vector(word, np.array([np.cos(place / 100), np.sin(place / 100)], np.float32))
+    vocab.vectors.add(vocab.strings.add("borrower"), row=vocab.vectors.find(key=words[80]))
     grown, unknown = grow([words[60], words[100], "zzz"], vocab)
     assert (len(grown), unknown) == (30, ["zzz"])
     assert set(words[77:84]) <= set(grown[3:14])

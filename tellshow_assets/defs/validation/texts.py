@@ -20,7 +20,8 @@ from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.validation import WORD_LISTS
 
 _GROWN = "grown word list"
-_VECTORS = {"en": "en_core_web_md", "de": "de_core_news_md"}
+# The _md pipelines share vectors between words: in the English one, "love" has the neighbours of "hate".
+_VECTORS = {"en": "en_core_web_lg", "de": "de_core_news_lg"}
 
 
 def word_lists_stage(study: Study) -> Stage:
