@@ -34,6 +34,11 @@ def _name(text: str) -> str:
     return text
 
 
+def identifier(name: str) -> str:
+    """A Name as Dagster allows it in the name of an asset or step."""
+    return name.replace("-", "_").replace(".", "_")
+
+
 def _language(text: str) -> str:
     if not (len(text) == 2 and text.isascii() and text.isalpha()):
         raise ValueError(f'{text!r} is not a two-letter language code, such as "en" or "de"')

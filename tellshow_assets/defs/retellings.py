@@ -14,6 +14,7 @@ from tellshow_assets.lm.imported import read_retellings
 from tellshow_assets.lm.retell import Retelling, retell_together
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.weights import model_files
+from tellshow_assets.section import identifier
 from tellshow_assets.study import Study
 from tellshow_assets.topics.pipelines import find_pipeline
 from tellshow_assets.warehouse.stages import Built, Run, Stage, Step
@@ -41,7 +42,7 @@ def retelling_stage(study: Study, cell: Retelling) -> Stage:
         needs=SAMPLE,
         checks={CHECK: "Most retellings can be used, and the server failed few."},
         step=Step(
-            f"retell_{cell.lm_name}".replace("-", "_").replace(".", "_"),
+            identifier(f"retell_{cell.lm_name}"),
             needs_gpu=lm.backend == "vllm" and not lm.ray_address,
             goes_first=bool(lm.address) or lm.backend == "import",
         ),

@@ -15,6 +15,7 @@ from tellshow_assets.lm.grid import language_models
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import model_files
+from tellshow_assets.section import identifier
 from tellshow_assets.study import Study
 from tellshow_assets.topics.topicgpt.asking import ask
 from tellshow_assets.topics.topicgpt.method import Labeller
@@ -33,7 +34,7 @@ def topicgpt_stages(study: Study, order: int) -> list[Stage]:
 
 
 def _stage(study: Study, lm_name: str, lm: LanguageModel, order: int) -> Stage:
-    name, files = f"topicgpt_{lm_name}".replace("-", "_").replace(".", "_"), model_files(lm, study.folder)
+    name, files = identifier(f"topicgpt_{lm_name}"), model_files(lm, study.folder)
     return Stage(
         f"topics_{name}",
         "topics",

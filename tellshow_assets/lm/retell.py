@@ -11,6 +11,7 @@ from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.quality import judge, starts_in_reasoning
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.section import identifier
 
 BLOCK = 48  # passages at least: as many as the local engine has in hand, so each is read before it is asked again
 
@@ -29,7 +30,7 @@ class Retelling:
     @property
     def name(self) -> str:
         name = f"{self.lm_name}_{self.prompt_name}" + (f"_{self.repeat}" if self.repeat > 1 else "")
-        return name.replace("-", "_").replace(".", "_")
+        return identifier(name)
 
     @property
     def columns(self) -> dict[str, object]:
