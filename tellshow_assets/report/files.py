@@ -44,7 +44,8 @@ class Files:
 def data_file(name: str, data: object) -> File:
     """A script, since a page that is opened as a file may not fetch. static/data.js loads it."""
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return f"{name}.js", f"document.currentScript.data = JSON.parse({json.dumps(text, ensure_ascii=False)});\n"
+    quoted = text.replace("\\", "\\\\").replace("'", "\\'")  # a browser parses JSON faster than a script
+    return f"{name}.js", f"document.currentScript.data = JSON.parse('{quoted}');\n"
 
 
 def records(frame: pd.DataFrame) -> Rows:

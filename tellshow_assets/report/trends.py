@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.report.files import columns
+from tellshow_assets.report.files import columns, records
 from tellshow_assets.trends import estimates, overview
 from tellshow_assets.trends.books import Books
 
@@ -29,13 +29,8 @@ def course(shares: pd.DataFrame, books: Books, where: tuple[str, str] | None = N
         kept = {"title", "author", "year", "decade", *(field for field, _ in filters(books))}
         books = Books(books.fields[[field for field in books.fields if field in kept]])
         shares = shares[books.fields.loc[shares.index, where[0]] == where[1]]
-    groups = [_group(rows) for rows in overview.group_shares(shares, books)] if len(shares) else []
+    groups = records(pd.DataFrame(overview.group_shares(shares, books))) if len(shares) else []
     return {"groups": groups, "trend": _trend(shares, books)}
-
-
-def _group(rows: pd.DataFrame) -> dict[str, Any]:
-    described = {name: rows[name].tolist()[0] for name in ("field", "value", "books", "authors")}
-    return described | columns(rows[["weight", "low", "high"]])
 
 
 def _trend(shares: pd.DataFrame, books: Books) -> dict[str, Any] | None:

@@ -31,7 +31,6 @@ def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> No
         "title": title,
         "counts": counts,
         "outdated": [name for (name,) in db.sql("SELECT asset FROM freshness WHERE status != 'current'").fetchall()],
-        "charts": files.add("charts", metadata.version("vl-convert-python"), _chart_library),
         "book_text": book_text,
         "stable": sweep.STABLE,
         "one_book": sweep.ONE_BOOK if counts["books"] >= sweep.MIN_BOOKS else 1,
@@ -39,6 +38,8 @@ def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> No
     for kind in texts.QUERIES:
         study[kind] = texts.add_texts(db, files, kind, counts["passages"]) if book_text else None
     views = {name: found for name in evidence.VIEWS if (found := evidence.evidence(db, name))}
+    if views or db.sql("FROM topic_models").fetchall():  # bundling takes a second, and books alone have no chart
+        study["charts"] = files.add("charts", metadata.version("vl-convert-python"), _chart_library)
     data = [*_data_files(db, study), *(data_file(name, found) for name, found in views.items())]
     static = [(path.name, path.read_text("utf-8")) for path in sorted(_STATIC.glob("*.[cj]s*"))]
     page = _TEMPLATES.get_template(PAGE).render(

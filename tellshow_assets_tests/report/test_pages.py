@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tellshow_assets.report import texts
 from tellshow_assets.report.write import write_report
 from tellshow_assets.results import connect
 from tellshow_assets.trends.answer import ask
@@ -122,17 +123,23 @@ def test_a_count_leads_to_as_many_passages(study, reader):
         assert reader.text(".lead").split()[0] == count, view
 
 
-def test_search_finds_what_the_tables_hold(study, reader):
+def test_search_finds_what_the_tables_hold(study, reader, tmp_path, monkeypatch):
+    monkeypatch.setattr(texts, "TEXTS_A_FILE", 7)  # so that the index has several parts
+    monkeypatch.setattr(texts, "TEXT_FILES_AN_INDEX", 5)
+    with connect(study) as db:
+        write_report(db, tmp_path, book_text=True)
     sources = {"passages": "passages WHERE kind = 'chunk'", "retellings": "retellings WHERE status = 'ok'"}
-    reader.open(study)
+    reader.open(tmp_path)
     for kind, asked, patterns in [
         ("passages", "MOTHER", [r"\bmother\b"]),
         ("passages", "wash* water", [r"\bwash", r"\bwater\b"]),
         ("passages", "“my mother”", [r"\bmy\W+mother\b"]),
+        ("passages", '"in the mo*" "it was"', [r"\bin\W+the\W+mo", r"\bit\W+was\b"]),
+        ("passages", "the", [r"\bthe\b"]),
         ("retellings", "mother", [r"\bmother\b"]),
     ]:
-        texts = query(study, f"SELECT passage_id, text FROM {sources[kind]}")
-        meant = {key for key, text in texts if all(re.search(each, text, re.IGNORECASE) for each in patterns)}
+        rows = query(study, f"SELECT passage_id, text FROM {sources[kind]}")
+        meant = {key for key, text in rows if all(re.search(each, text, re.IGNORECASE) for each in patterns)}
         reader.go("search", q=asked, **{"in": kind})
         assert reader.text(".lead").startswith(f"{len(meant)} passage"), asked
         assert set() < set(reader.passage_ids()) <= meant
@@ -185,13 +192,13 @@ def test_the_evidence_and_the_methods_are_the_studys(study, reader):
 def test_without_book_text_none_is_left(study, reader, tmp_path):
     def traces():
         written = " ".join(path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file())
-        return [text for text in texts if text in written]
+        return [text for text in runs if text in written]
 
     rows = query(study, "SELECT text FROM passages UNION SELECT text FROM retellings UNION SELECT text FROM quotes")
-    texts = [*{run[0] for (text,) in rows if (run := re.search(r"[a-z ]{40}", text))}, "zurichsee"]
+    runs = [*{run[0] for (text,) in rows if (run := re.search(r"[a-z ]{40}", text))}, "zurichsee"]
     with connect(study) as db:
         write_report(db, tmp_path, book_text=True)
-        assert len(traces()) > len(texts) / 2
+        assert len(traces()) > len(runs) / 2
         write_report(db, tmp_path, book_text=False)
     assert traces() == []
     reader.open(tmp_path)

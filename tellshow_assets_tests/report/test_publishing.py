@@ -23,7 +23,7 @@ def test_the_report_follows_the_database(study_copy, monkeypatch):
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patched:
-        patched.setattr(write.texts, "_index_files", full_disk)
+        patched.setattr(write.texts.Index, "files", full_disk)
         assert run(study_copy, "--until", "passages") == 1
     assert "being rewritten" in (folder / "index.html").read_text("utf-8")
 

@@ -3,8 +3,9 @@
 
 const loaded = new Map();
 
-function script(path) {
-  return new Promise((resolve, reject) => {
+function load(name, folder = document.body.dataset.folder) {
+  const path = `${folder}/${name}.js`;
+  const fetch = (resolve, reject) => {
     const element = Object.assign(document.createElement("script"), { src: path });
     element.onload = element.onerror = ({ type }) => {
       element.remove();
@@ -13,12 +14,8 @@ function script(path) {
       reject(new Error("A part of the report is missing. If the study has been run again, reload this page."));
     };
     document.head.append(element);
-  });
-}
-
-function load(name, folder = document.body.dataset.folder) {
-  const path = `${folder}/${name}.js`;
-  if (!loaded.has(path)) loaded.set(path, script(path));
+  };
+  if (!loaded.has(path)) loaded.set(path, new Promise(fetch));
   return loaded.get(path);
 }
 

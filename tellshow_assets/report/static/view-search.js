@@ -54,40 +54,11 @@ function namesakes(phrases, model) {
   );
 }
 
-let lastPhraseSearch = {};
-
-/** Single words are answered from the index at once. A phrase has to be read for, so its results follow. */
 async function searchResults(kinds, phrases, model, options) {
-  const list = await load("passages");
+  const [list, ...hits] = await Promise.all([load("passages"), ...kinds.map((kind) => passagesWith(kind, phrases))]);
   const only = options.book && findBook(options.book);
   const chosen = study.books.map((book) => meets(book, options.where) && (!only || book === only));
-  const possible = await Promise.all(
-    kinds.map(async (kind) => (await candidates(kind, phrases)).filter((n) => chosen[list.book[n]])),
-  );
-  const show = (lists) =>
-    searchHits(
-      [...new Set(lists.flat())].sort((a, b) => a - b),
-      list,
-      model,
-      phrases,
-      only,
-    );
-  const key = amended({ model: "" });
-  if (phrases.every((phrase) => phrase.length === 1)) return show(possible);
-  if (lastPhraseSearch.key === key) return show(lastPhraseSearch.lists);
-  const [page, results] = [here, h("div", { ariaBusy: "true" })];
-  const progress = (done, hits) => {
-    results.replaceChildren(note(`Reading for the phrase: ${percent(done, 0)}, with ${some(hits, "passage")} so far.`));
-    return here === page;
-  };
-  Promise.all(kinds.map((kind, index) => withPhrases(kind, phrases, possible[index], progress)))
-    .then((lists) => here === page && ((lastPhraseSearch = { key, lists }), show(lists)))
-    .catch((error) => note(error.message))
-    .then((content) => Object.assign(results, { ariaBusy: "false" }).replaceChildren(h("div", content)));
-  return results;
-}
-
-async function searchHits(numbers, list, model, phrases, only) {
+  const numbers = [...new Set(hits.flat())].filter((n) => chosen[list.book[n]]).sort((a, b) => a - b);
   const byBook = [...groupBy(numbers, (n) => list.book[n])].sort((a, b) => b[1].length - a[1].length);
   const scope = only
     ? [bookLink(only), ". ", link(amended({ book: "" }), "Search all the books.")]
