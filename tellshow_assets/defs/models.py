@@ -38,13 +38,14 @@ class Model:
     fit: Fit
 
 
-def load_models(run: Run, stages: Sequence[str]) -> Iterator[Model]:
+def load_models(run: Run, stages: Sequence[str], only: Collection[str] | None = None) -> Iterator[Model]:
     """The models of these stages, the leading one first, and one at a time, since each may be large."""
     query = "SELECT * FROM topic_models WHERE list_contains(?, stage) ORDER BY priority"
     for row in run.working.query(query, [list(stages)]).astype(object).to_dict("records"):
         described = {name: None if pd.isna(value) else value for name, value in row.items()}
         kind = f"model {row['stage'].removeprefix('topics_')}"
-        yield Model(row["model_id"], described, Fit.from_bytes(run.cache.get(kind, row["model_id"])))
+        if only is None or row["model_id"] in only:
+            yield Model(row["model_id"], described, Fit.from_bytes(run.cache.get(kind, row["model_id"])))
 
 
 def cached_fits(

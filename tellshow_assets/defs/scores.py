@@ -85,9 +85,13 @@ def _label_free(model: Model, npmi: pd.Series) -> list[dict[str, object]]:
     strongest = trust.strongest_topics(model.fit)
     values = {"largest_topic": strongest.value_counts().max() / len(strongest)}
     if model.model_id in npmi:
-        values |= {"npmi": npmi[model.model_id], "diversity": words.diversity(words.top_words(model.fit).values())}
+        values |= {"npmi": npmi[model.model_id], "diversity": words.diversity(_top_words(model))}
     shared = {"source": OVERALL, "passages": len(strongest)}
     return [{"metric": metric, "value": value} | shared for metric, value in values.items()]
+
+
+def _top_words(model: Model) -> list[list[str]]:
+    return [model.fit.top_words(topic, words.SCORED_WORDS) for topic in range(model.described["k"])]
 
 
 def _leaderboard(scores: pd.DataFrame, run: Run) -> pd.DataFrame:
@@ -99,7 +103,8 @@ def _leaderboard(scores: pd.DataFrame, run: Run) -> pd.DataFrame:
 
 def _trust(stages: tuple[str, ...], run: Run) -> Built:
     passages = run.working.query("SELECT passage_id, book_id, author FROM passages JOIN books USING (book_id)")
-    parts = [part for stage in stages for part in _trust_of_stage(stage, passages.set_index("passage_id"), run)]
+    passages = passages.set_index("passage_id")
+    parts = [part for stage in stages for part in _trust_of_stage(stage, passages, run)]
     if not parts:
         return Built({})
     topics, matches = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
@@ -123,7 +128,7 @@ def _trust_of_stage(stage: str, passages: pd.DataFrame, run: Run) -> Iterator[tu
     profiles: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
     for model in load_models(run, [stage]):
         k, described = model.described["k"], {name: model.described[name] for name in ["model_id", *sweep.FAMILY]}
-        npmi = pd.Series({topic: reference.npmi(top) for topic, top in words.top_words(model.fit).items()}, dtype=float)
+        npmi = np.array([reference and reference.coherence(top) for top in _top_words(model)], float)
         owned = trust.ownership(trust.strongest_topics(model.fit), passages, k)
         topics[k].append(owned.assign(npmi=npmi, k=k, **described))
         profiles[k][model.model_id] = trust.profile(model.fit)
@@ -135,10 +140,11 @@ def _trust_of_stage(stage: str, passages: pd.DataFrame, run: Run) -> Iterator[tu
         yield pd.concat(topics[k]).reset_index(), pd.concat(matches or [pd.DataFrame(columns=TOPIC_MATCHES.names)])
 
 
-def _reference(stage: str, run: Run) -> words.Reference:
+def _reference(stage: str, run: Run) -> words.Reference | None:
     """The texts that a stage's topic words come from. A method that only names its topics has none."""
     sources = [name for name in run.stages[stage].needs if DOCUMENTS in run.stages[name].tables]
-    return words.Reference(run.working.read(DOCUMENTS, sources[-1])["tokens"].tolist() if sources else [])
+    texts = run.working.read(DOCUMENTS, sources[-1])["tokens"].tolist() if sources else []
+    return words.Reference(texts) if any(texts) else None
 
 
 def _divergence(pairs: Pairs, run: Run) -> Built:

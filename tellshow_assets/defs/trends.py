@@ -64,8 +64,8 @@ def _overview(models: tuple[str, ...], run: Run) -> Built:
         return Built({})
     shares = overview.book_shares(model.fit, passages)
     rows = {
-        GROUP_SHARES: pd.concat(overview.group_shares(shares, books), ignore_index=True),
-        PLACE_SHARES: pd.concat(overview.place_shares(model.fit, passages, books), ignore_index=True),
+        GROUP_SHARES: overview.by_topic(overview.group_shares(shares, books)),
+        PLACE_SHARES: overview.by_topic(overview.place_shares(model.fit, passages, books)),
         TOPIC_PAIRS: overview.topic_pairs(model.fit, passages, shares),
     }
     return Built({table: frame.assign(model_id=model.model_id) for table, frame in rows.items()})

@@ -6,10 +6,11 @@ Books weigh equally. An author's books come and go together, so one prolific wri
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-ROUNDS, ROUNDS_AT_ONCE = 2000, 250
+ROUNDS = 2000
 MIN_AUTHORS = 5
 TAIL = 0.025
 
@@ -58,13 +59,17 @@ def _resample(
     totals = [np.zeros((len(names), term.shape[1])) for term in terms]
     for total, term in zip(totals, terms, strict=True):
         np.add.at(total, author, term)
-    random, odds = np.random.default_rng(0), np.full(len(names), 1 / len(names))
-    draws = (random.multinomial(len(names), odds, ROUNDS_AT_ONCE) for _ in range(ROUNDS // ROUNDS_AT_ONCE))
-    rounds = np.vstack([statistic(*(drawn @ total for total in totals)) for drawn in draws])
+    rounds = statistic(*(_draws(len(names)) @ total for total in totals))
     defined = rounds[~np.isnan(rounds[:, 0])]
     if len(defined) < (1 - TAIL) * ROUNDS:  # a few authors have all the books that differ in x
         return unknown
     return Estimate(value, *np.quantile(defined, [_tail(evidence), 1 - _tail(evidence)], axis=0))
+
+
+@lru_cache(8)
+def _draws(authors: int) -> np.ndarray:
+    """How often each round has each author."""
+    return np.random.default_rng(0).multinomial(authors, np.full(authors, 1 / authors), ROUNDS).astype(float)
 
 
 def _tail(authors: int) -> float:

@@ -3,7 +3,8 @@
 `passages` has each passage's book_id, kind, words and place, by passage id.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,33 +16,41 @@ from tellshow_assets.trends.books import Books
 MAX_VALUES = 200  # a column with more is an id or a title rather than a grouping
 PARTS = 10
 MIN_BOOKS = 5  # to correlate
+Means = dict[str, Any]  # of a group of books: what it is, and arrays with an entry for each topic
 
 
 def book_shares(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
     return book_topics(fit, passages).pivot(index="book_id", columns="topic", values="weight")
 
 
-def group_shares(shares: pd.DataFrame, books: Books) -> Iterator[pd.DataFrame]:
+def group_shares(shares: pd.DataFrame, books: Books) -> Iterator[Means]:
+    values, authors = shares.to_numpy(), books.authors(shares.index)
     for field, cells in books.fields.loc[shares.index].drop(columns=["title", "year"]).items():
         if cells.nunique() <= MAX_VALUES:
-            for value, part in shares.groupby(cells):
-                yield _means(part, books).assign(field=field, value=str(value))
+            for value, rows in sorted(cells.groupby(cells).indices.items()):
+                yield {"field": field, "value": str(value)} | _means(values[rows], authors[rows])
 
 
-def place_shares(fit: Fit, passages: pd.DataFrame, books: Books) -> Iterator[pd.DataFrame]:
+def place_shares(fit: Fit, passages: pd.DataFrame, books: Books) -> Iterator[Means]:
     tenth = np.minimum((passages["place"] * PARTS).astype(int), PARTS - 1) + 1
     shares = book_shares(fit, passages.assign(book_id=tenth.astype(str) + " " + passages["book_id"]))
     keys = shares.index.str.split(" ", n=1)
     for part, rows in shares.set_axis(keys.str[1]).groupby(keys.str[0].astype(int)):
-        yield _means(rows, books).assign(tenth=part)
+        yield {"tenth": part} | _means(rows.to_numpy(), books.authors(rows.index))
+
+
+def by_topic(groups: Iterable[Means]) -> pd.DataFrame:
+    """A row for each group and topic."""
+    return pd.concat(pd.DataFrame(group, range(1, len(group["weight"]) + 1)) for group in groups).reset_index(
+        names="topic"
+    )
 
 
 def topic_pairs(fit: Fit, passages: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
     modelled = passages.loc[fit.passage_ids]
-    chunks = (modelled["kind"] == "chunk").to_numpy()
-    by_book = pd.DataFrame(fit.scores[chunks]).groupby(modelled["book_id"].to_numpy()[chunks])
+    by_book = modelled.groupby(modelled["book_id"].where(modelled["kind"] == "chunk")).indices
     # Summed book by book, so that books weigh equally and what sets one apart from another drops out.
-    within = sum(_covariances(rows.to_numpy(float)) for _, rows in by_book)
+    within = sum(_covariances(fit.scores[rows].astype(float)) for rows in by_book.values())
     across = _covariances(shares.to_numpy()) * (len(shares) >= MIN_BOOKS)
     a, b = np.triu_indices(shares.shape[1], 1)
     return pd.DataFrame(
@@ -65,8 +74,12 @@ def _correlations(covariances: np.ndarray) -> np.ndarray:
     return np.clip(covariances / np.outer(spread, spread), -1, 1)
 
 
-def _means(shares: pd.DataFrame, books: Books) -> pd.DataFrame:
-    authors = books.authors(shares.index)
-    found = estimates.mean(shares.to_numpy(), authors)
-    columns = {"topic": shares.columns, "weight": found.value, "low": found.low, "high": found.high}
-    return pd.DataFrame(columns).assign(books=len(shares), authors=len(set(authors)))
+def _means(shares: np.ndarray, authors: np.ndarray) -> Means:
+    found = estimates.mean(shares, authors)
+    return {
+        "weight": found.value,
+        "low": found.low,
+        "high": found.high,
+        "books": len(shares),
+        "authors": len(set(authors)),
+    }

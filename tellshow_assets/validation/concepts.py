@@ -34,7 +34,7 @@ def on_a_side(items: pd.DataFrame) -> pd.DataFrame:
 
 
 def passage_scores(fit: Fit) -> pd.DataFrame:
-    return pd.DataFrame(fit.scores, fit.passage_ids, range(1, fit.scores.shape[1] + 1), dtype=float)
+    return pd.DataFrame(fit.scores, fit.passage_ids, range(1, fit.scores.shape[1] + 1), copy=False)
 
 
 def topic_scores(fit: Fit, passages: pd.DataFrame, unit: str, strongest: int | None = None) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def test_shares_by_place_weigh_books_equally_and_pairs_ignore_what_a_book_has_th
     columns = {"book_id": ["x 1", "x 1", "y", "y"], "words": [10, 10, 900, 900], "place": [0, 1, 0.05, 0.95]}
     passages = pd.DataFrame(columns | {"kind": "chunk"}, index=[*"abcd"])
     books = Books(pd.DataFrame({"author": ["Eliot", None]}, index=["x 1", "y"]))
-    places = pd.concat(overview.place_shares(fit, passages, books)).query("topic == 1")
+    places = overview.by_topic(overview.place_shares(fit, passages, books)).query("topic == 1")
     assert places[["tenth", "weight", "authors"]].to_numpy() == pytest.approx(np.array([[1, 0.35, 2], [10, 0.15, 2]]))
     pairs = overview.topic_pairs(fit, passages, overview.book_shares(fit, passages))
     assert pairs["within_books"].tolist() == pytest.approx([1, -1, -1])

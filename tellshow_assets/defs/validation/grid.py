@@ -8,9 +8,9 @@ from itertools import product
 import pandas as pd
 
 from tellshow_assets.defs.corpus import SAMPLE, load_passages
-from tellshow_assets.defs.models import cached_fits
+from tellshow_assets.defs.models import cached_fits, load_models
 from tellshow_assets.defs.validation import files
-from tellshow_assets.defs.validation.loading import chosen_models, model_ids, of_code, passage_facts
+from tellshow_assets.defs.validation.loading import model_ids, of_code, passage_facts
 from tellshow_assets.defs.vocabulary import tagged_texts
 from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.study import Study
@@ -73,7 +73,7 @@ def _search(study: Study, models: tuple[str, ...], run: Run) -> Built:
 def _models(
     study: Study, run: Run, models: tuple[str, ...], concept: Concept, grid: Grid
 ) -> Iterator[tuple[dict, Fit]]:
-    for model in chosen_models(run, models, model_ids(run, concept.models)):
+    for model in load_models(run, models, model_ids(run, concept.models)):
         source = "_".join(filter(None, (model.described["lm"], model.described["prompt"]))) or "passages"
         yield {"model_id": model.model_id, "source": source}, model.fit
     iterations = study.settings.topics.iterations

@@ -1,6 +1,6 @@
 """What the stages of a concept load: its annotated items, its models, and their scores."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -24,10 +24,6 @@ def candidate_ids(run: Run, concept: Concept) -> list[str]:
     return model_ids(run, concept.models)[: 1 if concept.topics else None]
 
 
-def chosen_models(run: Run, stages: Sequence[str], ids: Collection[str]) -> Iterator[Model]:
-    return (model for model in load_models(run, stages) if model.model_id in ids)
-
-
 def candidate_topics(concept: Concept, model: Model) -> list[int]:
     if max(concept.topics, default=0) > (k := model.described["k"]):
         raise StudyError(f"{concept.name} names topic {max(concept.topics)}, but {model.model_id} has only {k}.")
@@ -43,7 +39,7 @@ def candidate_scores(
 ) -> Iterator[tuple[Model, pd.DataFrame]]:
     """Each of the concept's models, with every item's score on each of its topics."""
     passages = passage_facts(run)
-    for model in chosen_models(run, stages, candidate_ids(run, concept)) if stages else ():
+    for model in load_models(run, stages, candidate_ids(run, concept)) if stages else ():
         yield model, topic_scores(model.fit, passages, unit, concept.strongest)
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 
 from tellshow_assets.corpus.sample import SHORT_PASSAGE
 from tellshow_assets.defs.labels import label_stages
+from tellshow_assets.defs.models import load_models
 from tellshow_assets.defs.validation import files
-from tellshow_assets.defs.validation.loading import candidate_ids, candidate_topics, chosen_models, model_ids
+from tellshow_assets.defs.validation.loading import candidate_ids, candidate_topics, model_ids
 from tellshow_assets.digests import digest, file_stamps
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
@@ -101,7 +102,7 @@ def _entries(study: Study, run: Run, models: tuple[str, ...], fits: dict[str, st
     passing = run.working.query("SELECT concept, model_id, topic FROM concept_tests WHERE supported AND topic > 0")
     labels = run.working.query("SELECT passage_id, source, theme FROM passage_themes WHERE theme IS NOT NULL")
     passages = _rated_passages(run, compared, settings.rated_passages) if "relevance" in settings.ratings else []
-    for model in chosen_models(run, models, set(compared).union(*candidates.values())):
+    for model in load_models(run, models, set(compared).union(*candidates.values())):
         rated = RatedModel(model.model_id, fits[model.model_id], model.fit, ranks=model.described["weights"] == "rank")
         for concept in concepts:
             # All of the first model's candidates, among which the few that pass in other models don't stand out.

@@ -14,6 +14,7 @@ from tellshow_assets.validation.scores.pairs import Layout, Sharing, all_pairs, 
 ROUNDS = 1000
 MIN_BOOKS = 5  # with fewer, resampling them says little
 RECALL_TOPICS = 3
+MOST_PASSAGES = 25_000  # pairs grow with the square of this, and the interval hardly narrows beyond it
 MEASURES = ("precision", "precision_chance", "precision_lift", "recall", "recall_chance", "recall_lift")
 PAIR_METRICS = tuple(f"{measure}{pairs}" for pairs in ("", "_across_books") for measure in MEASURES)
 COLUMNS = ["value", "low", "high", "passages"]
@@ -44,7 +45,8 @@ def _shared(labels: pd.DataFrame, models: Sequence[pd.DataFrame]) -> pd.DataFram
     labels = labels.dropna(subset="theme")
     for topics in models:
         labels = labels[labels["passage_id"].isin(topics["passage_id"].unique())]
-    return labels.sort_values(["book_id", "passage_id"])
+    drawn = labels["passage_id"].drop_duplicates().sort_values().head(MOST_PASSAGES)  # ids are hashes
+    return labels[labels["passage_id"].isin(drawn)].sort_values(["book_id", "passage_id"])
 
 
 def _resampled(labels: pd.DataFrame, topics: pd.DataFrame, rounds: int) -> np.ndarray:

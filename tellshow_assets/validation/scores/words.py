@@ -1,43 +1,38 @@
 """Scores of words: the coherence and diversity of topics, and how far two prompts' retellings differ."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations
-from math import log
-from statistics import fmean
 
+import numpy as np
 import pandas as pd
 
-from tellshow_assets.topics.result import Fit, topic_words
 from tellshow_assets.topics.texts import split_words
 
 SCORED_WORDS = 10
+
+
+def npmi(both: np.ndarray, a: np.ndarray | int, b: np.ndarray, texts: int) -> np.ndarray:
+    """The normalised pointwise mutual information of pairs of words, from how many texts have both and each."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        found = np.log(both / a * texts / b) / np.log(texts / both)
+    return np.select([both == 0, both == texts], [-1, 1], found).clip(-1, 1)  # the formula's limits
 
 
 class Reference:
     """The texts in which words are seen to go together, each as its words with spaces between."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.size = len(texts)
-        self._texts: dict[str, list[int]] = defaultdict(list)
-        for number, text in enumerate(texts):
-            for word in set(text.split()):
-                self._texts[word].append(number)
+        from sklearn.feature_extraction.text import CountVectorizer
 
-    def npmi(self, words: Sequence[str]) -> float | None:
-        """The mean normalised pointwise mutual information of the words' pairs. None if there is no pair."""
-        pairs = list(combinations([set(self._texts[word]) for word in words if word in self._texts], 2))
-        return fmean(self._npmi(len(a & b), len(a), len(b)) for a, b in pairs) if pairs else None
+        counter = CountVectorizer(analyzer=str.split, binary=True, dtype=np.int32)
+        self._has, self._columns = counter.fit_transform(texts).tocsc(), counter.vocabulary_
 
-    def _npmi(self, both: int, a: int, b: int) -> float:
-        if both in (0, self.size):  # the formula's limits
-            return 1 if both else -1
-        return min(log(both * self.size / (a * b)) / log(self.size / both), 1)
-
-
-def top_words(fit: Fit) -> dict[int, list[str]]:
-    """By topic. An empty topic has no entry."""
-    return topic_words(fit).query(f"rank <= {SCORED_WORDS}").groupby("topic")["word"].agg(list).to_dict()
+    def coherence(self, words: Sequence[str]) -> float | None:
+        """The mean NPMI of the words' pairs. None if there is no pair."""
+        has = self._has[:, [self._columns[word] for word in words if word in self._columns]]
+        together = (has.T @ has).toarray()
+        a, b = np.triu_indices(len(together), 1)
+        return npmi(together[a, b], together[a, a], together[b, b], has.shape[0]).mean() if len(a) else None
 
 
 def diversity(topics: Iterable[Sequence[str]]) -> float:

@@ -16,10 +16,10 @@ def fit_of(passage_ids, weights):
 
 def test_npmi_of_words_that_always_never_and_sometimes_meet():
     reference = words.Reference(["sea ship war", "sea ship", "war love", "war"])
-    assert reference.npmi(["sea", "ship"]) == 1
-    assert reference.npmi(["sea", "love"]) == -1
-    assert reference.npmi(["war", "love"]) == pytest.approx(log(0.25 / (0.75 * 0.25)) / -log(0.25))
-    assert reference.npmi(["sea", "unseen"]) is None
+    assert reference.coherence(["sea", "ship"]) == 1
+    assert reference.coherence(["sea", "love"]) == -1
+    assert reference.coherence(["war", "love"]) == pytest.approx(log(0.25 / (0.75 * 0.25)) / -log(0.25))
+    assert reference.coherence(["sea", "unseen"]) is None
 
 
 def test_diversity_is_the_share_of_distinct_words():
