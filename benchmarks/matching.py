@@ -13,12 +13,12 @@ from tabulate import tabulate
 from tellshow_assets.corpus.library import read_library
 from tellshow_assets.corpus.shelf import book_files, files_under, load_chapters, metadata_files
 from tellshow_assets.folders import SAMPLE
-from tellshow_assets.labels.files import read_files
-from tellshow_assets.labels.linking import Book, Catalogue
-from tellshow_assets.labels.locate import Search
-from tellshow_assets.labels.matching import THRESHOLD, Finder
-from tellshow_assets.labels.passages import BookText
 from tellshow_assets.labels.quote import MATCHED, Quote, merge_repeats
+from tellshow_assets.labels.search.linking import Book, Catalogue
+from tellshow_assets.labels.search.locate import Search
+from tellshow_assets.labels.search.matching import THRESHOLD, Finder
+from tellshow_assets.labels.search.passages import BookText
+from tellshow_assets.labels.sources.files import read_files
 from tellshow_assets.warehouse.cache import Cache
 
 SUBSET = 300  # quotes to search for in the slow way

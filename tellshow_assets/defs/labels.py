@@ -10,12 +10,12 @@ from tellshow_assets.corpus.shelf import files_under, load_chapters
 from tellshow_assets.defs.corpus import rejected
 from tellshow_assets.digests import code_digest, digest, file_stamps
 from tellshow_assets.errors import StudyError
-from tellshow_assets.labels.fetch import fetch_quotes
-from tellshow_assets.labels.files import read_files
-from tellshow_assets.labels.linking import Book
-from tellshow_assets.labels.locate import Row, Search
-from tellshow_assets.labels.passages import BookText
 from tellshow_assets.labels.quote import Quote, merge_repeats
+from tellshow_assets.labels.search.linking import Book
+from tellshow_assets.labels.search.locate import Row, Search
+from tellshow_assets.labels.search.passages import BookText
+from tellshow_assets.labels.sources.fetch import fetch_quotes
+from tellshow_assets.labels.sources.files import read_files
 from tellshow_assets.labels.themes import SHIPPED, Recoding, by_shared_words
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.stages import Built, Run, Stage
@@ -89,7 +89,7 @@ def _matches(limit: int, run: Run) -> Built:
         books = [Book(*row) for row in db.sql("SELECT book_id, title, author FROM books").fetchall()]
     volumes = run.working.read(BOOK_FILES, "books").sort_values("volume").groupby("book_id")["digest"].agg(list)
     search, keys = Search(quotes, books, limit), []
-    code = code_digest("labels/*"), code_digest("corpus/passages.py")
+    code = code_digest("labels/**/*"), code_digest("corpus/passages.py")
 
     def in_book(book_id: str) -> dict[str, Row]:
         keys.append(key := digest(code, volumes[book_id], search.fingerprint(book_id)))

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from tellshow_assets.labels import visit
-from tellshow_assets.labels.fetch import fetch_quotes
 from tellshow_assets.labels.settings import Labels
+from tellshow_assets.labels.sources import visit
+from tellshow_assets.labels.sources.fetch import fetch_quotes
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.labels.site import CHALLENGE, LOGIN, LoopbackSite, goodreads, sparknotes
 

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tellshow_assets.corpus.shelf import files_under
-from tellshow_assets.labels.files import read_files
-from tellshow_assets.labels.pages import read_page
 from tellshow_assets.labels.quote import merge_repeats, tidy_tags
 from tellshow_assets.labels.settings import Site
-from tellshow_assets.labels.tables import split_tags
+from tellshow_assets.labels.sources.files import read_files
+from tellshow_assets.labels.sources.pages import read_page
+from tellshow_assets.labels.sources.tables import split_tags
 from tellshow_assets_tests.labels.site import CHALLENGE, goodreads, sparknotes
 
 THEME = "https://example.org/lit/book/quotes/theme/social-class/"

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
 from tellshow_assets.corpus.document import Chapter
-from tellshow_assets.labels.linking import Book, Catalogue
-from tellshow_assets.labels.locate import Search
-from tellshow_assets.labels.matching import Finder
-from tellshow_assets.labels.passages import BookText
 from tellshow_assets.labels.quote import Quote
+from tellshow_assets.labels.search.linking import Book, Catalogue
+from tellshow_assets.labels.search.locate import Search
+from tellshow_assets.labels.search.matching import Finder
+from tellshow_assets.labels.search.passages import BookText
 from tellshow_assets_tests.studies import STORIES
 
 PARAGRAPHS = [

@@ -1,14 +1,14 @@
 """Reading a book's file, whatever its format.
 
-Each format's module has a `read` that yields blocks (`blocks.Draft`); `assemble` makes the Document of them.
+Each format's module has a `read` that gives the file's blocks; the package `story` makes the Document of them.
 """
 
 from importlib import import_module
 from pathlib import Path
 
 from tellshow_assets.corpus.document import Document
-from tellshow_assets.corpus.formats.assemble import assemble
 from tellshow_assets.corpus.formats.files import load
+from tellshow_assets.corpus.story.assemble import assemble
 from tellshow_assets.errors import UnreadableError
 
 # Modules are named rather than imported, so that a format's library loads only when it is needed.

@@ -6,11 +6,12 @@ from itertools import groupby, islice
 
 from lxml import etree
 
-from tellshow_assets.corpus.formats import headings, text
-from tellshow_assets.corpus.formats.blocks import Block, Draft, tidy
+from tellshow_assets.corpus.formats import text
 from tellshow_assets.corpus.formats.files import decode
 from tellshow_assets.corpus.formats.html_roles import role_of
 from tellshow_assets.corpus.formats.markup import Element, natural_name, text_of, walk
+from tellshow_assets.corpus.story import headings
+from tellshow_assets.corpus.story.blocks import Block, Draft, tidy
 from tellshow_assets.errors import UnreadableError
 
 _LINE_BREAK = "\u2028"  # stands for <br>, since a line end in the source means nothing

@@ -5,108 +5,25 @@ import re
 from tellshow_assets.corpus.formats.markup import Element, Role, note_skipped, text_of
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "blockquote",
-        "body",
-        "center",
-        "dd",
-        "div",
-        "dl",
-        "dt",
-        "footer",
-        "header",
-        "hgroup",
-        "hr",
-        "li",
-        "main",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "table",
-        "tr",
-        "ul",
-    ]
-)
-_NEVER_TEXT = frozenset(
-    [
-        "aside",
-        "button",
-        "figcaption",
-        "head",
-        "nav",
-        "noscript",
-        "rp",
-        "rt",
-        "script",
-        "select",
-        "style",
-        "svg",
-        "template",
-        "textarea",
-        "title",
-    ]
-)
-_APPARATUS_TYPES = frozenset(
-    [
-        "acknowledgments",
-        "afterword",
-        "bibliography",
-        "colophon",
-        "copyright-page",
-        "cover",
-        "dedication",
-        "endnote",
-        "endnotes",
-        "footnote",
-        "footnotes",
-        "foreword",
-        "glossary",
-        "halftitlepage",
-        "imprint",
-        "index",
-        "introduction",
-        "landmarks",
-        "loi",
-        "navigation",
-        "noteref",
-        "pagebreak",
-        "rearnote",
-        "rearnotes",
-        "titlepage",
-        "toc",
-    ]
-)
-_APPARATUS_CLASSES = frozenset(
-    [
-        "caption",
-        "dedication",
-        "endnote",
-        "endnotes",
-        "figcenter",
-        "figleft",
-        "figright",
-        "fnanchor",
-        "footnote",
-        "footnote-ref",
-        "footnotes",
-        "mw-editsection",
-        "noprint",
-        "pageno",
-        "pagenum",
-        "pagenumber",
-        "pb",
-        "sidenote",
-        "titlepage",
-        "tnote",
-        "toc",
-        "transnote",
-        "ws-noexport",
-    ]
-)
+_BLOCKS = {
+    "address", "article", "blockquote", "body", "center", "dd", "div", "dl", "dt", "footer", "header", "hgroup",
+    "hr", "li", "main", "ol", "p", "pre", "section", "table", "tr", "ul",
+}  # fmt: skip
+_NEVER_TEXT = {
+    "aside", "button", "figcaption", "head", "nav", "noscript", "rp", "rt", "script", "select", "style", "svg",
+    "template", "textarea", "title",
+}  # fmt: skip
+_APPARATUS_TYPES = {
+    "acknowledgments", "afterword", "bibliography", "colophon", "copyright-page", "cover", "dedication", "endnote",
+    "endnotes", "footnote", "footnotes", "foreword", "glossary", "halftitlepage", "imprint", "index",
+    "introduction", "landmarks", "loi", "navigation", "noteref", "pagebreak", "rearnote", "rearnotes", "titlepage",
+    "toc",
+}  # fmt: skip
+_APPARATUS_CLASSES = {
+    "caption", "dedication", "endnote", "endnotes", "figcenter", "figleft", "figright", "fnanchor", "footnote",
+    "footnote-ref", "footnotes", "mw-editsection", "noprint", "pageno", "pagenum", "pagenumber", "pb", "sidenote",
+    "titlepage", "tnote", "toc", "transnote", "ws-noexport",
+}  # fmt: skip
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡]+)[\])]?")
 _HIDDEN = re.compile(r"display: ?none")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tellshow_assets.corpus.formats.blocks import Block, plain_letters, tidy
+from tellshow_assets.corpus.story.blocks import Block, plain_letters, tidy
 
 _HYPHEN = re.compile(r"-(?<=[^\W\d_]-)[ \t]*\n[ \t]*(?=[^\W\d_])")
 _BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-[ \t]*\n[ \t]*(?=([^\W\d_]+))")

@@ -6,9 +6,10 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from tellshow_assets.corpus.formats import headings, html
-from tellshow_assets.corpus.formats.blocks import Draft, tidy
+from tellshow_assets.corpus.formats import html
 from tellshow_assets.corpus.formats.files import decode
+from tellshow_assets.corpus.story import headings
+from tellshow_assets.corpus.story.blocks import Draft, tidy
 
 _FIELD = re.compile(r"^(title|author|lang)(?:uage)?:(?:[ \t]*\n *-)?(.*)$", re.IGNORECASE | re.MULTILINE)
 _ANCHOR = re.compile(r"\{[#.][^{}]*\}$")  # Pandoc's, after a heading

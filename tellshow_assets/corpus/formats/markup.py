@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from tellshow_assets.corpus.formats.blocks import Block, note_left_out, tidy
+from tellshow_assets.corpus.story.blocks import Block, note_left_out, tidy
 from tellshow_assets.errors import UnreadableError
 
 Element: TypeAlias = etree._Element

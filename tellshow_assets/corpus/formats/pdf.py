@@ -7,9 +7,9 @@ from contextlib import closing
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from tellshow_assets.corpus.formats.blocks import Draft, tidy
 from tellshow_assets.corpus.formats.files import MAX_TEXT_BYTES, check_size
 from tellshow_assets.corpus.formats.pdf_layout import Line, to_blocks
+from tellshow_assets.corpus.story.blocks import Draft, tidy
 from tellshow_assets.errors import UnreadableError
 
 MAX_PAGES = 20_000

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tellshow_assets.corpus.formats import headings
-from tellshow_assets.corpus.formats.blocks import Block
 from tellshow_assets.corpus.formats.hyphens import mend_blocks
-from tellshow_assets.corpus.formats.prose import ends_sentence
+from tellshow_assets.corpus.story import headings
+from tellshow_assets.corpus.story.blocks import Block
+from tellshow_assets.corpus.story.prose import ends_sentence
 
 _PAGE_NUMBER = re.compile(r"[-–—\[( ]*(?:(?:Page|Seite) )?(?:\d{1,4}|[ivxl]{1,6})(?: ?(?:of|/) ?\d+)?[-–—\]) ]*")
 _NOTE = re.compile(r"[\d*†‡\[]")

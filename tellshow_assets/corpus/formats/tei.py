@@ -2,7 +2,6 @@
 
 import re
 
-from tellshow_assets.corpus.formats.blocks import Block, Draft
 from tellshow_assets.corpus.formats.files import MAX_TEXT_BYTES, check_size
 from tellshow_assets.corpus.formats.hyphens import mend_blocks
 from tellshow_assets.corpus.formats.markup import (
@@ -14,62 +13,22 @@ from tellshow_assets.corpus.formats.markup import (
     text_of,
     walk,
 )
+from tellshow_assets.corpus.story.blocks import Block, Draft
 from tellshow_assets.errors import UnreadableError
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _DIVISIONS = {"div", *(f"div{depth}" for depth in range(1, 8))}
 _BLOCKS = _DIVISIONS | {
-    "ab",
-    "back",
-    "body",
-    "closer",
-    "epigraph",
-    "front",
-    "item",
-    "label",
-    "lg",
-    "opener",
-    "p",
-    "row",
-    "sp",
-    "text",
-}
+    "ab", "back", "body", "closer", "epigraph", "front", "item", "label", "lg", "opener", "p", "row", "sp", "text",
+}  # fmt: skip
 _NEVER_TEXT = {
-    "argument",
-    "byline",
-    "castList",
-    "del",
-    "docAuthor",
-    "docImprint",
-    "docTitle",
-    "facsimile",
-    "figure",
-    "fw",
-    "gap",
-    "note",
-    "rdg",
-    "standOff",
-    "teiHeader",
-    "titlePage",
-    "trailer",
-}
+    "argument", "byline", "castList", "del", "docAuthor", "docImprint", "docTitle", "facsimile", "figure", "fw",
+    "gap", "note", "rdg", "standOff", "teiHeader", "titlePage", "trailer",
+}  # fmt: skip
 _APPARATUS = {
-    "advertisement",
-    "bibliography",
-    "colophon",
-    "contents",
-    "copyright",
-    "corrigenda",
-    "dedication",
-    "editorial",
-    "frontispiece",
-    "imprimatur",
-    "imprint",
-    "index",
-    "notes",
-    "titlepage",
-    "toc",
-}
+    "advertisement", "bibliography", "colophon", "contents", "copyright", "corrigenda", "dedication", "editorial",
+    "frontispiece", "imprimatur", "imprint", "index", "notes", "titlepage", "toc",
+}  # fmt: skip
 _APPARATUS_OUTSIDE_BODY = {"afterword", "appendix", "foreword", "introduction", "postface"}
 _AS_PRINTED = {"abbr": "expan", "orig": "reg", "sic": "corr"}  # in a <choice>, each gives way to the other
 _LINE_END = re.compile(r"\n\s+")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tellshow_assets.corpus.formats import headings
-from tellshow_assets.corpus.formats.blocks import Block, Draft, plain_letters, tidy
 from tellshow_assets.corpus.formats.files import decode
-from tellshow_assets.corpus.formats.header import FIELD
 from tellshow_assets.corpus.formats.hyphens import join_sure_breaks, mend_wrapped
-from tellshow_assets.corpus.formats.prose import ends_sentence
+from tellshow_assets.corpus.story import headings
+from tellshow_assets.corpus.story.blocks import Block, Draft, plain_letters, tidy
+from tellshow_assets.corpus.story.header import FIELD
+from tellshow_assets.corpus.story.prose import ends_sentence
 
 _SAMPLE = 20_000  # characters from the middle of the file, by which its layout is judged
 _HEADER = re.compile(r"(?:(?:Title|Author|Language): .*\n)+", re.IGNORECASE)

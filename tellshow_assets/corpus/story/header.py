@@ -2,7 +2,7 @@
 
 import re
 
-from tellshow_assets.corpus.formats.blocks import Block
+from tellshow_assets.corpus.story.blocks import Block
 
 FIELD = re.compile(
     r"(?:^| )(Title|Author|Language|Translator|Editor|Illustrator|Release Date|Posting Date|Last Updated"

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from tellshow_assets.corpus.formats.blocks import Block
-from tellshow_assets.corpus.formats.prose import ends_sentence, is_speech, is_title_like
+from tellshow_assets.corpus.story.blocks import Block
+from tellshow_assets.corpus.story.prose import ends_sentence, is_speech, is_title_like
 
 CHAPTER, SECTION, SUBTITLE = 4, 5, 7
 _LEVELS = {

@@ -6,8 +6,8 @@ from hashlib import sha256
 from itertools import accumulate
 from typing import Any
 
-from tellshow_assets.corpus.document import Chapter
-from tellshow_assets.corpus.passages import CUTS, word_count
+from tellshow_assets.corpus.document import Chapter, word_count
+from tellshow_assets.corpus.passages import CUTS
 
 BREAK = "\n\n"
 

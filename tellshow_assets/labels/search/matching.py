@@ -12,9 +12,9 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Postfix, Prefix
 
-from tellshow_assets.labels.letters import Index, Letters, Run
 from tellshow_assets.labels.quote import AMBIGUOUS, MATCHED, NOT_FOUND, TOO_SHORT
-from tellshow_assets.labels.wordings import is_too_short, wordings
+from tellshow_assets.labels.search.letters import Index, Letters, Run
+from tellshow_assets.labels.search.wordings import is_too_short, wordings
 
 THRESHOLD = 90
 TIE = 1  # two inexact places whose scores are this close can't be told apart

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tellshow_assets.corpus.document import word_count
-from tellshow_assets.corpus.formats.blocks import Block
-from tellshow_assets.corpus.formats.headings import is_labelled, is_numbered, label_of
+from tellshow_assets.corpus.story.blocks import Block
+from tellshow_assets.corpus.story.headings import is_labelled, is_numbered, label_of
 
 
 @dataclass(frozen=True)

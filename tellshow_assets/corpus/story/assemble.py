@@ -3,19 +3,19 @@
 import re
 
 from tellshow_assets.corpus.document import Chapter, Document
-from tellshow_assets.corpus.formats import gutenberg
-from tellshow_assets.corpus.formats.apparatus import drop_apparatus, drop_end_matter
-from tellshow_assets.corpus.formats.blocks import Draft, note_left_out
-from tellshow_assets.corpus.formats.contents import drop_contents
-from tellshow_assets.corpus.formats.notes import drop_notes
-from tellshow_assets.corpus.formats.sections import Section, group
-from tellshow_assets.corpus.formats.title_page import drop_title_page
 from tellshow_assets.corpus.language import language_code
+from tellshow_assets.corpus.story import licence
+from tellshow_assets.corpus.story.apparatus import drop_apparatus, drop_end_matter
+from tellshow_assets.corpus.story.blocks import Draft, note_left_out
+from tellshow_assets.corpus.story.contents import drop_contents
+from tellshow_assets.corpus.story.notes import drop_notes
+from tellshow_assets.corpus.story.sections import Section, group
+from tellshow_assets.corpus.story.title_page import drop_title_page
 from tellshow_assets.errors import UnreadableError
 
 
 def assemble(draft: Draft) -> Document:
-    draft = gutenberg.strip(draft)
+    draft = licence.strip(draft)
     sections = _story(draft)
     if not sections:
         raise UnreadableError("The file has no story text in it. Copy or download it again, or remove it.")

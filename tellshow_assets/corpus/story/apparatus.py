@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from tellshow_assets.corpus.formats.blocks import Block, count_words, note_left_out
-from tellshow_assets.corpus.formats.headings import is_labelled, is_numbered
-from tellshow_assets.corpus.formats.prose import is_prose
-from tellshow_assets.corpus.formats.sections import Section
+from tellshow_assets.corpus.story.blocks import Block, count_words, note_left_out
+from tellshow_assets.corpus.story.headings import is_labelled, is_numbered
+from tellshow_assets.corpus.story.prose import is_prose
+from tellshow_assets.corpus.story.sections import Section
 
 _ESSAY = r"(?:introduction|introductory note|preface|foreword|afterword|notes?|vorwort|nachwort|einleitung)"
 _ADDED = re.compile(

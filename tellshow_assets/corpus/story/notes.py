@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tellshow_assets.corpus.formats.blocks import Block, count_words, note_left_out
+from tellshow_assets.corpus.story.blocks import Block, count_words, note_left_out
 
 _ASIDE = re.compile(
     r"\[ ?(?:Illustration|Picture|Image|Footnote|Sidenote|Fußnote|Anmerkung|Note ?[:\d]|Frontispiece|\*+ \w"

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import requests
 
 from tellshow_assets.errors import UnreadableError
-from tellshow_assets.labels.files import Harvest
-from tellshow_assets.labels.pages import Page, read_page
 from tellshow_assets.labels.settings import Labels
-from tellshow_assets.labels.visit import SAVE_IT, FetchError, Visit
+from tellshow_assets.labels.sources.files import Harvest
+from tellshow_assets.labels.sources.pages import Page, read_page
+from tellshow_assets.labels.sources.visit import SAVE_IT, FetchError, Visit
 from tellshow_assets.lm.approval import origin
 from tellshow_assets.progress import log
 from tellshow_assets.sheets import Problem

@@ -10,7 +10,7 @@ from protego import Protego
 
 from tellshow_assets.corpus.formats.files import decode
 from tellshow_assets.errors import UnreadableError
-from tellshow_assets.labels.pages import is_challenge
+from tellshow_assets.labels.sources.pages import is_challenge
 from tellshow_assets.lm.approval import is_loopback, origin
 
 ROBOT = "tellshow"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tellshow_assets.corpus.formats import header
-from tellshow_assets.corpus.formats.blocks import Block, Draft, count_words
+from tellshow_assets.corpus.story import header
+from tellshow_assets.corpus.story.blocks import Block, Draft, count_words
 
 # Licence text ends at a marker that opens the story, and begins at one that closes it.
 _MARKER = re.compile(

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from tellshow_assets.digests import digest
-from tellshow_assets.labels.letters import Sieve
-from tellshow_assets.labels.linking import Book, Catalogue
-from tellshow_assets.labels.matching import Finder, Match
-from tellshow_assets.labels.passages import BookText
 from tellshow_assets.labels.quote import AMBIGUOUS, MATCHED, NO_BOOK, NOT_FOUND, Quote
-from tellshow_assets.labels.released import find_passage
+from tellshow_assets.labels.search.ends import find_passage
+from tellshow_assets.labels.search.letters import Sieve
+from tellshow_assets.labels.search.linking import Book, Catalogue
+from tellshow_assets.labels.search.matching import Finder, Match
+from tellshow_assets.labels.search.passages import BookText
 from tellshow_assets.progress import track
 
 Row = dict[str, Any]

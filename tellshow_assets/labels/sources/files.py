@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 from tellshow_assets import sheets
 from tellshow_assets.corpus.formats.files import decode, load
 from tellshow_assets.errors import UnreadableError
-from tellshow_assets.labels.pages import read_page
 from tellshow_assets.labels.quote import Quote
-from tellshow_assets.labels.released import read_released
 from tellshow_assets.labels.settings import Site
-from tellshow_assets.labels.tables import read_table
+from tellshow_assets.labels.sources.pages import read_page
+from tellshow_assets.labels.sources.released import read_released
+from tellshow_assets.labels.sources.tables import read_table
 from tellshow_assets.sheets import Problem
 
 PAGES, ARCHIVES = (".html", ".htm", ".xhtml"), (".mhtml", ".mht")

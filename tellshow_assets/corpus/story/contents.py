@@ -2,10 +2,10 @@
 
 import re
 
-from tellshow_assets.corpus.formats.blocks import Block
-from tellshow_assets.corpus.formats.headings import is_numbered, label_of
-from tellshow_assets.corpus.formats.prose import is_prose
-from tellshow_assets.corpus.formats.sections import Section
+from tellshow_assets.corpus.story.blocks import Block
+from tellshow_assets.corpus.story.headings import is_numbered, label_of
+from tellshow_assets.corpus.story.prose import is_prose
+from tellshow_assets.corpus.story.sections import Section
 
 _LIST_NAME = re.compile(
     r"(?:(?:table of )?contents|(?:list of )?illustrations)(?: (?:of|to) vol.{0,20})?|list of plates"

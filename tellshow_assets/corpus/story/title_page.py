@@ -2,8 +2,8 @@
 
 import re
 
-from tellshow_assets.corpus.formats.prose import ends_sentence, is_prose, is_speech, is_title_like
-from tellshow_assets.corpus.formats.sections import Section
+from tellshow_assets.corpus.story.prose import ends_sentence, is_prose, is_speech, is_title_like
+from tellshow_assets.corpus.story.sections import Section
 
 _BYLINE = re.compile(r"(?:(?:written|translated|edited|illustrated)\b.{0,40})?\bby\b|von |author of\b", re.I)
 _IMPRINT = re.compile(

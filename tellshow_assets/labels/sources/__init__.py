@@ -1,0 +1,1 @@
+"""Reading tagged quotes: from tables, released passages, saved pages and listed addresses."""
