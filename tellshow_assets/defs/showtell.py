@@ -22,7 +22,7 @@ from tellshow_assets.topics.embedding import Embedder
 from tellshow_assets.topics.masking import mask
 from tellshow_assets.topics.names import pool_names
 from tellshow_assets.topics.showtell import Embedded, fit_showtell
-from tellshow_assets.topics.tagging import CAPITALISES_NOUNS, UNTAGGED
+from tellshow_assets.topics.tagging import CAPITALISES_NOUNS
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.retellings import RETELLINGS
@@ -89,7 +89,7 @@ def book_names(study: Study, run: Run, book: pd.DataFrame) -> set[str]:
         if book["language"].iloc[0] in CAPITALISES_NOUNS:
             texts = tagged_texts(study, run, book.head(TAGGED_A_BOOK))
         else:
-            texts = [Text(row.passage_id, row.book_id, row.language, row.text, UNTAGGED) for row in book.itertuples()]
+            texts = [Text(row.passage_id, row.book_id, row.language, row.text) for row in book.itertuples()]
         names = sorted(pool_names(texts, [], keep=settings.kept, keep_places=False)[texts[0].book_id])
         run.cache.put("book names", key, names)
     return set(names)

@@ -12,9 +12,10 @@ from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.study import Study
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.pipelines import find_pipeline
-from tellshow_assets.topics.tagging import UNTAGGED, Tags, tag
+from tellshow_assets.topics.tagging import CAPITALISES_NOUNS, tag
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.topics.vocabulary import Bags, make_bags
+from tellshow_assets.topics.witnesses import tag_witnesses
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import REJECTED
 from tellshow_assets.warehouse.tables.retellings import RETELLINGS
@@ -50,13 +51,19 @@ def retelling_vocabulary(study: Study, cell: Retelling) -> Stage:
 def tagged_texts(study: Study, run: Run, rows: pd.DataFrame, *, lemmas: bool = False) -> list[Text]:
     """Rows with a passage_id, book_id, language and text, each tagged by its language's pipeline if it has one."""
     settings = study.settings.vocabulary
-    tags: dict[str, Tags] = {}
-    for language, texts in rows.groupby("language")["text"]:
-        name = settings.pipeline_for(str(language))
-        if name and (lemmas or settings.names != "keep"):
-            tags |= tag(texts, find_pipeline(name, study.folder), run.cache, lemmas=lemmas)
-    columns = rows[["passage_id", "book_id", "language", "text"]].to_numpy()
-    return [Text(passage, book, language, text, tags.get(text, UNTAGGED)) for passage, book, language, text in columns]
+    texts = [Text(*row) for row in rows[["passage_id", "book_id", "language", "text"]].to_numpy()]
+    for language in set(rows["language"]):
+        name, own = settings.pipeline_for(language), [text for text in texts if text.language == language]
+        if not name or (settings.names == "keep" and not lemmas):
+            continue
+        tagger = partial(tag, pipeline=find_pipeline(name, study.folder), cache=run.cache, lemmas=lemmas)
+        if settings.names == "book" and not lemmas and language not in CAPITALISES_NOUNS:
+            tag_witnesses(own, tagger)
+        else:
+            tags = tagger(text.text for text in own)
+            for text in own:
+                text.tags = tags[text.text]
+    return texts
 
 
 def _of_passages(study: Study, run: Run) -> Built:

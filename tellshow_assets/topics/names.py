@@ -9,10 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-import regex
-
 from tellshow_assets.topics.tagging import CAPITALISES_NOUNS
-from tellshow_assets.topics.texts import Text, split_words
+from tellshow_assets.topics.texts import MID_SENTENCE, Text, split_words
 
 _KINDS = {
     **dict.fromkeys(["PERSON", "PER"], "character"),
@@ -20,8 +18,7 @@ _KINDS = {
     **dict.fromkeys(["ORG", "PRODUCT", "WORK_OF_ART", "LAW", "EVENT", "PROPN"], "other"),
     **dict.fromkeys(["NORP", "LANGUAGE"], "people"),
 }
-_MID_SENTENCE = regex.compile(r"(?<=[\p{Ll},;] |\b(?:Mrs?|Dr|St)\. )(?:\p{L}['’])?(\p{Lu}\p{Ll}[\p{L}\p{M}]*)")
-_PEOPLE = re.compile(r"(?:an|ish|ese|ic|ist|nch|tch|lsh|men)s?$")  # tells Russians from a mistagged Raskolnikov
+LIKE_A_PEOPLE = re.compile(r"(?:an|ish|ese|ic|ist|nch|tch|lsh|men)s?$")  # tells Russians from a mistagged Raskolnikov
 PEOPLE_SHARE = 0.75  # spaCy takes a Dorian for a people about as often as for a person
 TAGGED_SHARE = 0.2  # spaCy tags a name far more often than this, and a noun far less
 TAGGED_SHARE_IF_OWN = 0.04  # for a word that no other book of several has
@@ -38,7 +35,7 @@ class _Evidence:
 
     def add(self, text: Text, *, is_passage: bool) -> None:
         self.written.update(text.words)
-        (self.capitalised if is_passage else self.suspects).update(map(str.lower, _MID_SENTENCE.findall(text.text)))
+        (self.capitalised if is_passage else self.suspects).update(map(str.lower, MID_SENTENCE.findall(text.text)))
         for word, label in _tagged_words(text):
             if label in _KINDS:
                 self.kinds[word][_KINDS[label]] += 1
@@ -75,7 +72,7 @@ def pool_names(
         for word in book.kinds.keys() | book.capitalised.keys() | book.suspects:
             kind = book.kind(word) if word in book.kinds else corpus.kind(word)
             tags = corpus.kinds[word]
-            is_people = _PEOPLE.search(word) and tags["people"] > PEOPLE_SHARE * tags.total()
+            is_people = LIKE_A_PEOPLE.search(word) and tags["people"] > PEOPLE_SHARE * tags.total()
             if word in keep or is_people or (keep_places and kind == "place"):
                 continue
             if _is_name(word, book, corpus, language):

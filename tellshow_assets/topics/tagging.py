@@ -11,7 +11,7 @@ from tellshow_assets.parallel import spread
 from tellshow_assets.progress import track
 from tellshow_assets.warehouse.cache import Cache
 
-BATCH = 100
+BATCH_CHARACTERS = 100_000  # for each process at a time
 CAPITALISES_NOUNS = {"de", "lb"}
 CONTENT_WORDS = {"NOUN", "VERB", "ADJ", "ADV", "PROPN"}  # a proper noun may be God, or a place that is kept
 _FOR_LEMMAS = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer"]
@@ -22,9 +22,6 @@ class Tags(TypedDict):
     lemmas: list[tuple[str, str]] | None  # word as written, and lemma; only if asked for
 
 
-UNTAGGED = Tags(entities=[], lemmas=None)
-
-
 def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = False) -> dict[str, Tags]:
     meta = json.loads((pipeline / "meta.json").read_bytes())
     identity = digest(meta, code_digest("topics/tagging.py"))
@@ -32,9 +29,10 @@ def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = Fa
     keys = {text: digest(identity, text) for text in texts}
     found = {text: cache.get("tags", key) for text, key in keys.items()}
     new = [text for text, tags in found.items() if tags is None or (lemmas and tags["lemmas"] is None)]
-    batches = [new[start : start + BATCH] for start in range(0, len(new), BATCH)]
-    jobs = [(pipeline, batch, lemmas) for batch in batches]
-    tagged = (tags for batch in spread(_tag, jobs, worth_it=sum(map(len, new)) > 500_000) for tags in batch)
+    characters = sum(map(len, new))
+    size = max(len(new) * BATCH_CHARACTERS // max(characters, 1), 1)
+    jobs = [(pipeline, new[start : start + size], lemmas) for start in range(0, len(new), size)]
+    tagged = (tags for batch in spread(_tag, jobs, worth_it=characters > 5 * BATCH_CHARACTERS) for tags in batch)
     for text, tags in zip(new, track(tagged, len(new), "Finding names"), strict=True):
         cache.put("tags", keys[text], tags)
         found[text] = tags
@@ -57,7 +55,7 @@ def _tag(pipeline: Path, texts: list[str], lemmas: bool) -> list[dict[str, Any]]
             "entities": [(entity.text, entity.label_) for entity in doc.ents] + _missed_names(doc),
             "lemmas": [(word.text, word.lemma_) for word in doc if word.pos_ in CONTENT_WORDS] if lemmas else None,
         }
-        for doc in _load(pipeline, lemmas).pipe(texts, batch_size=16)
+        for doc in _load(pipeline, lemmas).pipe(texts, batch_size=max(len(texts) // 16, 16))
     ]
 
 

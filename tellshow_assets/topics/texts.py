@@ -1,12 +1,16 @@
 """A text to be modelled, and how it is split into words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from sys import intern
 
 import regex
 
 from tellshow_assets.topics.tagging import Tags
 
+CAPITALISED = regex.compile(r"\p{Lu}[\p{L}\p{M}]+")
+# The capital comes first, since looking behind from every letter is slow.
+MID_SENTENCE = regex.compile(r"\p{Lu}(?<=(?:[\p{Ll},;] |\b(?:Mrs?|Dr|St)\. )(?:\p{L}['’])?.)\p{Ll}[\p{L}\p{M}]*")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}[\p{L}\p{M}]*)*")
 
 
@@ -18,11 +22,11 @@ class Text:
     book_id: str
     language: str
     text: str
-    tags: Tags
+    tags: Tags = field(default_factory=lambda: Tags(entities=[], lemmas=None))
 
     @cached_property
     def words(self) -> list[str]:
-        return split_words(self.text)
+        return list(map(intern, split_words(self.text)))  # or each use of a word would be a string of its own
 
 
 def split_words(text: str) -> list[str]:

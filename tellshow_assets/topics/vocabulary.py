@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from sys import intern
 
 from tellshow_assets.topics.names import pool_names, tagged_persons
 from tellshow_assets.topics.settings import Vocabulary
@@ -50,7 +51,7 @@ def make_bags(
             if written[0].isupper() and (kind := names.get(written.lower())):
                 removed[text.book_id, written.capitalize(), kind] += 1
             else:
-                tokens.append(word)
+                tokens.append(intern(word))
     frequencies = _frequencies([tokens for _, tokens in groups.values()], settings) if known is None else known
     bags = {" ".join(ids): [word for word in tokens if word in frequencies] for ids, tokens in groups.values()}
     emptied = [passage_id for ids, tokens in bags.items() if not tokens for passage_id in ids.split()]

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from tellshow_assets.topics.masking import mask
 from tellshow_assets.topics.settings import Vocabulary
-from tellshow_assets.topics.texts import Text, split_words
+from tellshow_assets.topics.texts import CAPITALISED, Text, split_words
 from tellshow_assets.topics.vocabulary import make_bags
+from tellshow_assets.topics.witnesses import USES, tag_witnesses
 
 
 def texts(*rows, book="b", language="en"):
@@ -107,3 +108,30 @@ def test_a_text_without_words_is_listed_and_shifts_no_other():
 )
 def test_masking_hides_a_whole_name_once(text, masked):
     assert mask(text, {"mr", "john", "reed"}) == masked
+
+
+def tag_persons(asked):
+    """A tagger that takes every capitalised word for a person, and keeps what it was asked."""
+
+    def tag(contexts):
+        asked.extend(contexts)
+        return {text: {"entities": [(name, "PERSON") for name in CAPITALISED.findall(text)]} for text in asked}
+
+    return tag
+
+
+def test_a_name_is_tagged_a_few_times_in_each_book_and_removed_everywhere():
+    rows, asked = [f"They rowed Marlowe past buoy {number}, and they sang." for number in range(40)], []
+    books = texts(*rows, book="one") + texts(*rows, book="other")
+    tag_witnesses(books, tag_persons(asked))
+    assert len(asked) == 2 * USES  # and `They` never, since it only starts a sentence
+    removed = make_bags(books, None, Vocabulary()).removed
+    assert removed == {("one", "Marlowe", "character"): 40, ("other", "Marlowe", "character"): 40}
+
+
+def test_a_witness_has_whole_words_around_it_and_gets_only_its_own_tag():
+    [text], asked = texts(f"{'uphill ' * 30}went Tom and Ann {'downhill ' * 30}".strip()), []
+    tag_witnesses([text], tag_persons(asked))
+    assert text.tags["entities"] == [("Tom", "PERSON"), ("Ann", "PERSON")]
+    assert {word for context in asked for word in context.split()} == set(text.words)
+    assert max(map(len, asked)) < 100
