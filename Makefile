@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv
 PEERS := .venv-peers
-BENCHMARKS ?= $(basename $(notdir $(shell grep -l '^def main' benchmarks/*.py)))
+BENCHMARKS ?= reading matching retelling rounding server names embedding lda recipe scores concepts scale
 
 .PHONY: run ui test lint browser bench pins
 .DELETE_ON_ERROR:
@@ -26,6 +26,7 @@ lint: .venv/installed-dev
 # CORPUS names a folder with books/ in it, and BENCHMARKS the scripts to run.
 bench: .venv/installed $(PEERS)/installed
 	@for name in $(BENCHMARKS); do \
+		printf '## %s\n\n' $$name; \
 		PEERS_PYTHON="$(CURDIR)/$(PEERS)/bin/python" $(BIN)/python -m benchmarks.$$name $(if $(CORPUS),"$(CORPUS)") || exit; \
 	done
 

@@ -1,12 +1,16 @@
-"""Inputs of any size, made of a corpus's books."""
+"""Studies and passages of any number, made of a corpus's books."""
 
 import shutil
 from collections import Counter
+from collections.abc import Collection
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from tellshow_assets.corpus.formats import read_book
 from tellshow_assets.corpus.passages import cut_paragraphs
+from tellshow_assets.digests import digest
+from tellshow_assets.downloads import shared_cache
+from tellshow_assets.study import Study, load_study
 
 SWAPPED_WORDS = 5000
 
@@ -28,15 +32,29 @@ def passages(corpus: Path, count: int, most_books: int | None = None) -> list[tu
     return list(islice(filter(None, (each for turn in zip_longest(*books) for each in turn)), count))
 
 
-def multiply(corpus: Path, study: Path, times: int) -> None:
-    """The corpus with its labels, and further books in which each common word stands for one about as common.
-
-    Plain copies would be recognised and left out, and their retellings would come from the cache.
-    """
-    unwanted = shutil.ignore_patterns(".*", "study.toml", "annotations", "codebook.*", "results")
+def copy_corpus(corpus: Path, study: Path, without: Collection[str] = ()) -> None:
+    """Its books, metadata and labels, but for files of these names."""
+    unwanted = shutil.ignore_patterns(".*", "study.toml", "annotations", "codebook.*", "results", *without)
     shutil.copytree(corpus, study, ignore=unwanted, copy_function=shutil.copyfile)
     for folder in (study, study / "books"):
         folder.chmod(0o755)  # the corpus may be read-only
+
+
+def kept_study(corpus: Path, name: str, settings: str, without: Collection[str] = ()) -> Study:
+    """A copy that stays between runs, so that nothing is retold twice."""
+    folder = shared_cache() / f"bench-{name}-{digest(corpus.resolve())[:8]}"
+    if not folder.exists():
+        copy_corpus(corpus, folder, without)
+    (folder / "study.toml").write_text(settings, encoding="utf-8")
+    return load_study(folder)
+
+
+def multiply(corpus: Path, study: Path, times: int) -> None:
+    """The corpus, and further books in which each common word stands for one about as common.
+
+    Plain copies would be recognised and left out, and their retellings would come from the cache.
+    """
+    copy_corpus(corpus, study)
     for path in book_files(corpus) if times > 1 else []:
         book = [paragraph.split() for paragraph in paragraphs(path)]
         counts = Counter(word for words in book for word in words if word.isalpha() and word.islower())

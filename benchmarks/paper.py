@@ -2,11 +2,10 @@
 
 import os
 import sys
-from pathlib import Path
 
-from benchmarks.studies import kept_study
+from benchmarks.library import kept_study
+from benchmarks.measuring import corpus_folder
 from tellshow_assets.cli import main as tellshow
-from tellshow_assets.folders import SAMPLE
 
 SETTINGS = """
 corpus.sample = "paper"
@@ -17,7 +16,7 @@ topics = { methods = ["retell", "lda", "topicgpt"], k = [50], seeds = 5 }
 
 
 def main() -> None:
-    corpus, every = Path(sys.argv[1]) if sys.argv[1:] else SAMPLE, int(os.environ.get("EVERY", "1"))
+    corpus, every = corpus_folder(), int(os.environ.get("EVERY", "1"))
     books = sorted(path.name for path in (corpus / "books").iterdir())
     study = kept_study(corpus, f"paper{every}", SETTINGS, without=set(books) - set(books[::every]))
     sys.exit(tellshow(["run", str(study.folder)]))  # its summary has the leaderboard

@@ -1,7 +1,6 @@
 """How long books take to become passages, and how long a run takes to see that nothing has changed."""
 
 import re
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,10 +10,9 @@ from pathlib import Path
 from shutil import copytree
 
 from charset_normalizer import from_path
-from tabulate import tabulate
 
+from benchmarks.measuring import TELLSHOW, corpus_folder, measure, show
 from tellshow_assets.defs.corpus import corpus_stages
-from tellshow_assets.folders import SAMPLE
 from tellshow_assets.study import load_study
 from tellshow_assets.warehouse.stages import Run
 
@@ -44,21 +42,17 @@ def touched(study: Path) -> None:
     by_stages(study)
 
 
-def python(*arguments: str) -> None:
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-
-
-def seconds(work: Callable[[], None]) -> str:
+def seconds(work: Callable[[], object]) -> str:
     started = time.perf_counter()
     work()
     return f"{time.perf_counter() - started:.2f}"
 
 
 def main() -> None:
-    books = Path(sys.argv[1] if sys.argv[1:] else SAMPLE) / "books"
+    books = corpus_folder() / "books"
     with tempfile.TemporaryDirectory() as scratch:
         first, second = (copytree(books, Path(scratch, name, "books")).parent for name in ("first", "second"))
-        command = partial(python, "-m", "tellshow_assets", "run", str(second), "--until", "passages")
+        command = partial(measure, [*TELLSHOW, "run", second, "--until", "passages"])
         ways = {
             "a plain script: decode, and split at blank lines": partial(by_plain_script, first),
             "tellshow: read, clean, compare, cut, check and store": partial(by_stages, first),
@@ -66,12 +60,12 @@ def main() -> None:
             "the same, with every file's date changed": partial(touched, first),
             "`tellshow run --until passages`, with start-up and publishing": command,
             "the same command, unchanged": command,
-            "`tellshow --help`": partial(python, "-m", "tellshow_assets", "--help"),
-            "loading Dagster's code location": partial(python, "-m", "tellshow_assets.definitions"),
+            "`tellshow --help`": partial(measure, [*TELLSHOW, "--help"]),
+            "loading Dagster's code location": partial(measure, [sys.executable, "-m", "tellshow_assets.definitions"]),
         }
         rows = [(name, seconds(work)) for name, work in ways.items()]
     files = sum(path.is_file() for path in books.rglob("*"))
-    print(tabulate(rows, [f"{files} files", "seconds"], "github", disable_numparse=True))
+    show([f"{files} files", "seconds"], rows)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""The server client against a loopback server that takes a second an answer, and the cost of storing.
-
-python -m benchmarks.server
-"""
+"""The server client against a loopback server that takes a second an answer, and the cost of storing."""
 
 import tempfile
 import time
@@ -9,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 import openai
-from tabulate import tabulate
 
+from benchmarks.measuring import show
 from tellshow_assets.lm.prompts import BUILT_IN
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
@@ -50,11 +47,14 @@ def main() -> None:
                 client.chat.completions.create(model="fake", messages=request.messages())
             plain = ONE_AT_A_TIME / (time.perf_counter() - started)
     rows = [
-        ["The official client in a loop", ONE_AT_A_TIME, plain, plain * SECONDS / IN_FLIGHT],
-        [f"tellshow, {IN_FLIGHT} in flight, storing each", PASSAGES, ours, ours * SECONDS / IN_FLIGHT],
+        [name, count, f"{rate:.1f}", f"{rate * SECONDS / IN_FLIGHT:.1%}"]
+        for name, count, rate in (
+            ("The official client in a loop", ONE_AT_A_TIME, plain),
+            (f"tellshow, {IN_FLIGHT} in flight, storing each", PASSAGES, ours),
+        )
     ]
-    print(tabulate(rows, ["client", "passages", "passages/s", "of the ideal"], "github", ("", "", ".1f", ".1%")))
-    print(f"\nStoring takes {cache.seconds / PASSAGES * 1000:.2f} ms a retelling, with the count of tokens billed.")
+    show(["client", "passages", "passages/s", "of the ideal"], rows)
+    print(f"Storing takes {cache.seconds / PASSAGES * 1000:.2f} ms a retelling, with the count of tokens billed.\n")
 
 
 if __name__ == "__main__":

@@ -1,35 +1,24 @@
 """How well topics agree with a corpus's labels: show and tell beside BERTopic, and what each ingredient adds."""
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
-from tabulate import tabulate
 
-from benchmarks.studies import kept_study
+from benchmarks.labelled import masked_index, open_run, refresh, themes_of
+from benchmarks.library import kept_study
+from benchmarks.measuring import corpus_folder, peer, show
 from tellshow_assets.defs.corpus import load_passages
-from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.defs.showtell import book_names, embedded_texts, study_embedder
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.defs.showtell import embedded_texts, study_embedder
 from tellshow_assets.lm.grid import grid
 from tellshow_assets.study import Study
 from tellshow_assets.topics.embedding import unit
-from tellshow_assets.topics.masking import mask
 from tellshow_assets.topics.result import Fit
-from tellshow_assets.topics.search import Index
 from tellshow_assets.topics.showtell import Embedded, fit_showtell
 from tellshow_assets.validation.scores.labelled import ranked_topics
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
-from tellshow_assets.warehouse.stages import Run
 
 SETTINGS = """
 corpus.sample = 0
@@ -40,37 +29,20 @@ SEEDS = range(1, 11)
 Method = Callable[[int, int], np.ndarray]  # from k and seed to each passage's weights
 
 
-def prepare(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, Embedded, Embedded, float]:
+def prepare(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, Embedded, Embedded]:
     """The labelled passages, their labels, and their embeddings: unmasked, with one retelling, and with four."""
-    stages, cells = study_stages(study), grid(study.settings)[0]
-    with Run(study.private, stages, [stage.name for stage in stages]) as run:
-        for stage in stages:
-            if stage.group in {"corpus", "labels", "retellings"} or stage.name == f"vocabulary_{cells[0].name}":
-                run.refresh(stage.name)
-        passages, tiles = load_passages(run), load_passages(run, sampled=False).query("kind == 'chunk'")
-        books = tiles[tiles["book_id"].isin(passages["book_id"])].groupby("book_id")
-        names = {book_id: book_names(study, run, rows) for book_id, rows in books}
-        embedder = study_embedder(study, run)
-        masked = [mask(text, names[book_id]) for text, book_id in passages[["text", "book_id"]].to_numpy()]
-        index = Index(passages["passage_id"].to_numpy(str), embedder.embed(masked, run.cache))
+    cells = grid(study.settings)[0]
+    with open_run(study) as run:
+        refresh(run, [f"vocabulary_{cells[0].name}", *(f"retellings_{cell.name}" for cell in cells)])
+        passages, index = load_passages(run), masked_index(study, run)
         one, four = (embedded_texts(study, run, own, index) for own in (cells[:1], cells))
-        labels = run.working.query("FROM passage_themes JOIN passages USING (passage_id) WHERE theme IS NOT NULL")
-    assert one and four
-    next(embedder.compute(["Loading is not timed."]))
-    started = time.perf_counter()
-    unmasked = np.array(list(embedder.compute(passages["text"].tolist())))
-    return passages, labels, unmasked, one, four, time.perf_counter() - started
+        assert one and four
+        return passages, themes_of(run), study_embedder(study, run).embed(passages["text"], run.cache), one, four
 
 
-def bertopic(texts: list[str], ks: list[int]) -> tuple[Method, float]:
-    """Its weights, and the seconds that sentence-transformers took to embed the texts."""
-    with tempfile.TemporaryDirectory() as scratch:
-        job, result = Path(scratch, "job.json"), Path(scratch, "result.npz")
-        job.write_text(json.dumps({"texts": texts, "ks": ks, "seeds": list(SEEDS)}))
-        script = Path(__file__).with_name("peers") / "with_bertopic.py"
-        subprocess.run([os.environ["PEERS_PYTHON"], script, job, result], check=True, stderr=subprocess.DEVNULL)
-        found = dict(np.load(result))
-    return lambda k, seed: found[f"{k} {seed}"], float(found["seconds"])
+def bertopic(texts: list[str], ks: list[int]) -> Method:
+    found = peer("bertopic", {"texts": texts, "ks": ks, "seeds": list(SEEDS)})
+    return lambda k, seed: np.array(found[f"{k} {seed}"])
 
 
 def centred(vectors: np.ndarray) -> np.ndarray:
@@ -100,14 +72,12 @@ def row(found: list[pd.DataFrame], theirs: list[pd.DataFrame], labels: pd.DataFr
 
 
 def main() -> None:
-    corpus = Path(sys.argv[1]) if sys.argv[1:] else SAMPLE
-    passages, labels, unmasked, one, four, seconds = prepare(kept_study(corpus, "themes", SETTINGS))
+    passages, labels, unmasked, one, four = prepare(kept_study(corpus_folder(), "themes", SETTINGS))
     ks = [k for k in (50, 200) if 4 * k <= len(passages)] or [8]
-    peer, peer_seconds = bertopic(passages["text"].tolist(), ks)
     told = np.zeros_like(one.shown)
     told[one.retold] = centred(one.told)
     methods: dict[str, Method] = {
-        "BERTopic": peer,
+        "BERTopic": bertopic(passages["text"].tolist(), ks),
         "k-means on centred embeddings": k_means(centred(unmasked)),
         "+ names masked": k_means(centred(one.shown)),
         "+ the retelling": k_means(unit(centred(one.shown) + told)),
@@ -123,8 +93,7 @@ def main() -> None:
         }
         columns = [f"k = {k}", "precision", "lift", "across books", "recall", "against BERTopic", "largest topic"]
         rows = [[name, *row(each, found["BERTopic"], labels)] for name, each in found.items()]
-        print(tabulate(rows, columns, "github", disable_numparse=True), end="\n\n")
-    print(f"Embedding {len(passages)} passages: {seconds:.1f} s; sentence-transformers: {peer_seconds:.1f} s")
+        show(columns, rows)
 
 
 if __name__ == "__main__":

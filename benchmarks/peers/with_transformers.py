@@ -1,4 +1,4 @@
-"""Retell with transformers in bfloat16. Run by benchmarks.retelling: JOB.json RESULT.json."""
+"""Retell with transformers in bfloat16. Run by the benchmarks: JOB.json RESULT.json."""
 
 import json
 import sys
@@ -14,14 +14,17 @@ def main(job: dict) -> dict:
     generator.tokenizer.padding_side = "left"
     options = {"do_sample": False, "batch_size": job["batch"], "return_tensors": True}
     generator([[{"role": "user", "content": "Hello."}]], max_new_tokens=2, **options)
-    new = job["new_tokens"]
     started = time.perf_counter()
-    outputs = generator(job["chats"], max_new_tokens=new, min_new_tokens=new, **options)
+    outputs = generator(job["chats"], max_new_tokens=job["most"], min_new_tokens=job["least"], **options)
     seconds = time.perf_counter() - started
     prompts = generator.tokenizer.apply_chat_template(job["chats"], add_generation_prompt=True, return_dict=False)
-    answers = [output[0]["generated_token_ids"][-new:] for output in outputs]
-    read, written = list(map(len, prompts)), list(map(len, answers))
-    return {"seconds": seconds, "read": read, "written": written, "prompts": prompts, "answers": answers}
+    starts = [  # a batch's prompts are padded to its longest
+        max(map(len, prompts[number - number % job["batch"] :][: job["batch"]])) for number in range(len(prompts))
+    ]
+    answers = [output[0]["generated_token_ids"][start:] for output, start in zip(outputs, starts, strict=True)]
+    found = {"seconds": seconds, "read": list(map(len, prompts)), "written": list(map(len, answers))}
+    texts = generator.tokenizer.batch_decode(answers, skip_special_tokens=True)
+    return found | {"prompts": prompts, "answers": answers, "texts": texts}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Retell with vLLM's CPU build in bfloat16. Run by benchmarks.retelling: JOB.json RESULT.json."""
+"""Retell with vLLM's CPU build in bfloat16. Run by the benchmarks: JOB.json RESULT.json."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 def main(job: dict) -> dict:
     os.environ.update(
-        VLLM_CPU_KVCACHE_SPACE="1",
+        VLLM_CPU_KVCACHE_SPACE="3",
         VLLM_CPU_OMP_THREADS_BIND="nobind",
         VLLM_HOST_IP="127.0.0.1",
         VLLM_NO_USAGE_STATS="1",
@@ -18,12 +18,15 @@ def main(job: dict) -> dict:
 
     llm = LLM(job["checkpoint"], dtype="bfloat16", max_model_len=1024, enforce_eager=True, gpu_memory_utilization=0.2)
     llm.chat([{"role": "user", "content": "Hello."}], SamplingParams(max_tokens=2))
+    prompts = llm.get_tokenizer().apply_chat_template(job["chats"], add_generation_prompt=True, tokenize=False)
+    sampling = SamplingParams(temperature=0, max_tokens=job["most"], ignore_eos=bool(job["least"]))
     started = time.perf_counter()
-    outputs = llm.chat(job["chats"], SamplingParams(temperature=0, max_tokens=job["new_tokens"], ignore_eos=True))
+    outputs = llm.generate([prompt + job["start"] for prompt in prompts], sampling)
     return {
         "seconds": time.perf_counter() - started,
         "read": [len(output.prompt_token_ids) for output in outputs],
         "written": [len(output.outputs[0].token_ids) for output in outputs],
+        "texts": [output.outputs[0].text for output in outputs],
     }
 
 

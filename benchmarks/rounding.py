@@ -1,0 +1,76 @@
+"""Whether 8-bit retellings give topics as precise as bf16 ones from vLLM's CPU build, and how long each takes."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.labelled import masked_index, open_run, refresh, themes_of
+from benchmarks.library import copy_corpus
+from benchmarks.measuring import corpus_folder, peer, show
+from benchmarks.retelling import job_for
+from tellshow_assets.defs.corpus import load_passages
+from tellshow_assets.defs.models import load_models
+from tellshow_assets.defs.showtell import embedded_texts
+from tellshow_assets.lm.grid import grid
+from tellshow_assets.study import Study, load_study
+from tellshow_assets.topics.showtell import fit_showtell
+from tellshow_assets.validation.scores.labelled import ranked_topics
+from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
+
+K, SEEDS = 50, 10
+SETTINGS = f"""
+corpus.sample = 0
+lm.ours.backend = "local"
+lm.vllm = {{ backend = "import", file = "vllm.csv" }}
+retell.prompts = ["theme"]
+topics = {{ k = [{K}], seeds = {SEEDS} }}
+"""
+
+
+def retell_twice(study: Study) -> None:
+    with open_run(study) as run:
+        refresh(run, ["sampled_passages"])
+        passages, started = load_passages(run), time.perf_counter()
+        refresh(run, ["retellings_ours_theme"])
+        seconds = time.perf_counter() - started
+    found = peer("vllm", job_for("theme", passages["text"].tolist()), "VLLM_PYTHON")
+    passages[["passage_id"]].assign(retelling=found["texts"]).to_csv(study.folder / "vllm.csv", index=False)
+    rates = f"{len(passages) / seconds:.2f}", f"{len(passages) / found['seconds']:.2f}"
+    columns = ["passages", "tellshow, with loading and storing: passages/s", "vLLM, without", "×"]
+    show(columns, [[len(passages), *rates, f"{found['seconds'] / seconds:.2f}"]])
+
+
+def compare(study: Study) -> None:
+    found: dict[str, list[list[pd.DataFrame]]] = {"showtell": [], "retell": []}
+    with open_run(study) as run:
+        labels, index = themes_of(run), masked_index(study, run)
+        for cell in grid(study.settings)[0]:
+            refresh(run, [stage := f"topics_retell_{cell.name}"])
+            texts = embedded_texts(study, run, [cell], index)
+            found["showtell"].append([ranked_topics(fit_showtell(texts, K, s + 1, {}), labels) for s in range(SEEDS)])
+            found["retell"].append([ranked_topics(model.fit, labels) for model in load_models(run, [stage])])
+    rows = []
+    for method, pair in found.items():
+        scores = (pd.concat([pair_scores(labels, topics, rounds=1) for topics in seeds])["value"] for seeds in pair)
+        gain = paired_difference(labels, *pair).loc["precision"]
+        difference = f"{gain['value']:+.3f} ({gain['low']:+.3f} to {gain['high']:+.3f})"
+        rows.append([method, *(f"{each['precision'].mean():.3f}" for each in scores), difference])
+    show([f"precision, k = {K}", "tellshow, 8-bit", "vLLM, bf16", "difference (95% interval)"], rows)
+
+
+def main() -> None:
+    if "VLLM_PYTHON" not in os.environ:
+        print("Left out, since VLLM_PYTHON is not set.\n")
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        copy_corpus(corpus_folder(), folder := Path(scratch, "study"))
+        (folder / "study.toml").write_text(SETTINGS)
+        retell_twice(load_study(folder))
+        compare(load_study(folder))
+
+
+if __name__ == "__main__":
+    main()
