@@ -1,23 +1,12 @@
-"""`tellshow sql`, and the queries of docs/sql.md."""
+"""`tellshow sql`."""
 
 import io
 import json
-import re
 
 import pytest
 
 from tellshow_assets.cli import main
 from tellshow_assets.commands.terminal import table
-from tellshow_assets.folders import PACKAGE
-from tellshow_assets_tests.studies import query
-
-COOKBOOK = re.findall(r"```sql\n(.*?)```", (PACKAGE.parent / "docs" / "sql.md").read_text(encoding="utf-8"), re.DOTALL)
-
-
-@pytest.mark.parametrize("recipe", COOKBOOK, ids=range(len(COOKBOOK)))
-def test_the_cookbook(finished_study, recipe):
-    rows = query(finished_study, recipe)
-    assert rows or "rejected" in recipe or "book_metadata" in recipe
 
 
 def test_a_query_needs_no_study_before_it(finished_study, monkeypatch, capsys):

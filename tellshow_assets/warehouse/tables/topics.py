@@ -139,15 +139,16 @@ BOOK_THEMES = View(
 TOPIC_PASSAGES = View(
     "topic_passages",
     "Each topic's passages in the leading model, best first, beside their retellings. Inferred ones come last.",
-    """SELECT topic, label,
-        row_number() OVER (PARTITION BY topic ORDER BY inferred, weight DESC, pt.passage_id) AS rank,
-        weight, title, author, p.text AS passage, r.text AS retelling, inferred,
-            pt.passage_id, book_id, model_id
-    FROM passage_topics pt JOIN themes USING (model_id, topic) JOIN topic_models m USING (model_id)
+    # Ranked before the texts are joined, so that a query for the best few reads only those.
+    """SELECT topic, label, rank, weight, title, author, p.text AS passage, r.text AS retelling, inferred,
+        pt.passage_id, book_id, model_id
+    FROM (SELECT * REPLACE (row_number() OVER (PARTITION BY topic ORDER BY inferred, weight DESC, passage_id) AS rank)
+        FROM passage_topics WHERE rank <= 3 AND model_id IN (SELECT model_id FROM themes)) pt
+    JOIN themes USING (model_id, topic) JOIN topic_models m USING (model_id)
     JOIN passages p USING (passage_id) JOIN books USING (book_id)
     LEFT JOIN retellings r ON r.passage_id = pt.passage_id
         AND r.lm = m.lm AND r.prompt = m.prompt AND r.repeat = m.repeat
-    WHERE pt.rank <= 3 ORDER BY topic, 3""",
+    ORDER BY topic, rank""",
     {
         "weight": "The topic's probability in the passage.",
         "passage": "The passage's text.",
