@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from tabulate import tabulate
 
-from tellshow_assets.validation.accuracy import balanced_splits
-from tellshow_assets.validation.concepts import compare
-from tellshow_assets.validation.permutation import permutation_test
+from tellshow_assets.validation.concepts.accuracy import balanced_splits
+from tellshow_assets.validation.concepts.compare import compare
+from tellshow_assets.validation.concepts.permutation import permutation_test
 
 BOOKS, TOPICS, RESAMPLES, SHUFFLES = 100, 100, 10_000, 200
 LOOPED = 500  # fits that are timed, to estimate the whole loop

@@ -4,7 +4,6 @@ FOLDER is a study that has been run; nothing is written into it. If pyLDAvis is 
 is timed too. That page has no books, passages or search.
 """
 
-import shutil
 import sys
 import time
 from collections import defaultdict
@@ -14,12 +13,13 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 from tabulate import tabulate
 
 from tellshow_assets.folders import SAMPLE
 from tellshow_assets.report.write import PAGE, write_report
 from tellshow_assets.results import connect
+from tellshow_assets_tests.browser import chromium
 
 ROUNDS = 5
 GLANCE = 1000  # milliseconds that a reader looks at a page before the next click
@@ -64,6 +64,7 @@ def walk(page: Page, turn: int) -> Iterator[tuple[str, list[float]]]:
         "search for a word": search("grief"),
         "search for `the`": search("the"),
         "search for a phrase": search('"broken heart"'),
+        "search for a phrase of common words": search('"it was the"'),
     }.items():
         yield step, timed(page, action, "document.querySelector('article') !== old")
 
@@ -124,9 +125,9 @@ def main(study: Path) -> None:
         if find_spec("pyLDAvis"):
             pages[walk_pyldavis] = Path(folder, "pyldavis.html")
             write_pyldavis(study, pages[walk_pyldavis])
-        with sync_playwright() as playwright:
-            rows = list(browse(playwright.chromium.launch(executable_path=shutil.which("chromium")), pages))
-    headers = [f"ms: median (worst) of {ROUNDS}", "until the page shows", "until its charts and phrase hits do"]
+        with chromium() as browser:
+            rows = list(browse(browser, pages))
+    headers = [f"ms: median (worst) of {ROUNDS}", "until the page shows", "until its charts do"]
     print(tabulate(rows, headers, "github"))
 
 

@@ -14,6 +14,7 @@ from tellshow_assets.results import connect
 
 STORIES = sorted((SAMPLE / "books").glob("*.txt"))
 QUICK = '[topics]\nmethods = ["retell", "lda"]\nk = [3]\niterations = 30\n'
+ONE_LDA = 'topics = { methods = ["lda"], k = [6], seeds = 1, iterations = 30 }\nvocabulary.names = "keep"'
 
 
 def make_study(folder, server=None, *, books=3, settings=QUICK, lm=""):

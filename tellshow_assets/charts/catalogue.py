@@ -1,6 +1,6 @@
 """Which charts a study has, and the rows that each is drawn from. A chart without rows is left out."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 import pandas as pd
@@ -89,15 +89,18 @@ CHARTS = {
 }
 
 
+def by_subject(db: DuckDBPyConnection, name: str) -> Iterator[tuple[str | None, Spec]]:
+    """A chart, or one for each of its concepts or questions."""
+    rows = db.sql(CHARTS[name].query).df()
+    parts = rows.groupby("subject") if "subject" in rows else [(None, rows)]
+    return ((subject, CHARTS[name].draw(own)) for subject, own in parts if len(own))
+
+
 def study_charts(db: DuckDBPyConnection, names: Collection[str] = CHARTS) -> dict[str, Spec]:
     """The charts of these published tables, by names that can be files' names."""
     found: dict[str, Spec] = {}
     for name in names:
-        rows, draw = db.sql(CHARTS[name].query).df(), CHARTS[name].draw
-        if "subject" in rows:
-            for subject, own in rows.groupby("subject"):
-                key = f"{name}_{file_name(str(subject))}"
-                found[f"{key}_{len(found)}" if key in found else key] = draw(own)
-        elif len(rows):
-            found[name] = draw(rows)
+        for subject, spec in by_subject(db, name):
+            key = name if subject is None else f"{name}_{file_name(subject)}"
+            found[f"{key}_{len(found)}" if key in found else key] = spec
     return found

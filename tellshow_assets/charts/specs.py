@@ -51,9 +51,8 @@ def k_sweep(rows: pd.DataFrame) -> Spec:
     measures = {"sound_topics": "Sound topics", "stability": "Stability across seeds", "npmi": "Coherence (NPMI)"}
     k = number("k", "k", scale={"zero": False, "nice": False}, axis={"values": sorted(set(rows["k"].tolist()))})
     values = rows.rename(columns=measures | {"name": "method"}).melt(["method", "k"], var_name="name").dropna()
-    method = category("method") | {
-        "scale": {"domain": values["method"].map(printable).unique().tolist()}
-    }  # for a single legend
+    methods = values["method"].map(printable).unique().tolist()  # named, so that the panels share one legend
+    method = category("method") | {"scale": {"domain": methods}}
     panel = layer({"type": "line", "point": True}, x=k, y=number("value", None), color=method, shape=method)
     spec = faceted(values, "The number of topics", "Means over topics and seeds", panel | {"width": 180}, columns=3)
     return spec | {"resolve": {"scale": {"y": "independent"}}}

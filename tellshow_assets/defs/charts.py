@@ -18,12 +18,9 @@ def key_chart(run: Run, stage: Stage) -> str:
     names = [name for name, chart in CHARTS.items() if chart.table in stage.tables]
     if not names:
         return ""
-    record, kind = run.records[stage.name], f"chart {stage.name}"
+    record = run.records[stage.name]
     key = digest(record.inputs, record.version)
-    if key not in run.cache.keys(kind):
-        run.cache.put(kind, key, _draw(run, stage, names) if record.passed else "")
-        run.cache.keep_only(kind, [key])
-    return run.cache.get(kind, key)
+    return run.cache.latest(f"chart {stage.name}", key, lambda: _draw(run, stage, names) if record.passed else "")
 
 
 def _draw(run: Run, stage: Stage, names: list[str]) -> str:

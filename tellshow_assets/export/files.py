@@ -39,7 +39,7 @@ def _write_table(db: duckdb.DuckDBPyConnection, name: str, path: Path, format: s
         with path.open("w", encoding="utf-8-sig", newline="") as file:  # the mark tells Excel that it is UTF-8
             write_csv(file, table.columns, table.iter_rows())
     else:
-        options = f"FORMAT {format.removesuffix('l')}, USE_TMP_FILE false"
+        options = f"FORMAT {'json' if format == 'jsonl' else format}, USE_TMP_FILE false"
         db.execute(f"COPY (FROM {name}) TO {literal(str(path))} ({options})")
 
 

@@ -6,10 +6,10 @@ import pandas as pd
 
 from tellshow_assets.forms.page import Form, Page, Task
 from tellshow_assets.sheets.sheet import name_key
-from tellshow_assets.validation.codebook import Code
+from tellshow_assets.validation.annotations.codebook import Code
+from tellshow_assets.validation.annotations.values import value_key
 from tellshow_assets.validation.ratings.sheets import file_name
 from tellshow_assets.validation.settings import Concept
-from tellshow_assets.validation.values import value_key
 
 
 def coding_form(concept: Concept, passages: pd.DataFrame, codebook: Mapping[str, Code], used: Iterable[str]) -> Form:

@@ -4,7 +4,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.charts.catalogue import CHARTS
+from tellshow_assets.charts.catalogue import by_subject
 from tellshow_assets.report.corpus import BOOK_NUMBERS, PASSAGE_NUMBERS
 from tellshow_assets.report.files import records
 from tellshow_assets.report.models import CANDIDATE_VERDICT
@@ -53,12 +53,5 @@ VIEWS = {
 def evidence(db: DuckDBPyConnection, view: str) -> dict[str, Any] | None:
     charts, queries = VIEWS[view]
     tables = {name: records(db.sql(query).df()) for name, query in queries.items()}
-    return (
-        tables | {"charts": [chart for name in charts for chart in _charts(db, name)]} if any(tables.values()) else None
-    )
-
-
-def _charts(db: DuckDBPyConnection, name: str) -> list[dict[str, Any]]:
-    rows = db.sql(CHARTS[name].query).df()
-    parts = rows.groupby("subject") if "subject" in rows else [(None, rows)]
-    return [{"name": name, "subject": subject, "spec": CHARTS[name].draw(own)} for subject, own in parts if len(own)]
+    drawn = [{"name": name, "subject": of, "spec": spec} for name in charts for of, spec in by_subject(db, name)]
+    return tables | {"charts": drawn} if any(tables.values()) else None

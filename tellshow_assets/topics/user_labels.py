@@ -9,7 +9,7 @@ from tellshow_assets.digests import digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.texts import split_words
-from tellshow_assets.validation.values import as_typed
+from tellshow_assets.validation.annotations.values import as_typed
 from tellshow_assets.warehouse.cache import Cache
 
 _LABEL = ("my label", "new label", "label", "name")

@@ -2,15 +2,19 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.section import Language, Section, listed
-from tellshow_assets.validation.values import value_key
+from tellshow_assets.validation.annotations.values import value_key
 
 Texts = Annotated[list[str], BeforeValidator(listed)]
 # `yes = [1, 2]` and `yes = true` mean the cells that a spreadsheet shows so.
 Values = Annotated[list[str], BeforeValidator(lambda given: [str(value) for value in listed(given)])]
+
+
+def _once_each(topics: list[int]) -> list[int]:
+    return list(dict.fromkeys(topics))
 
 
 class Validation(Section):
@@ -63,7 +67,7 @@ class Concept(Section):
     yes: Values = Field(["yes"], min_length=1, description="The values that mean that the concept is present.")
     no: Values = Field([], description="The values that mean that it is absent. Unset: all others.")
     models: Texts = Field([], description="The ids of the models to test. Unset: all with the first seed.")
-    topics: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(listed)] = Field(
+    topics: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(listed), AfterValidator(_once_each)] = Field(
         [], description="Test only these topics, of the first of those models. Unset: every topic of each."
     )
     strongest: int | None = Field(

@@ -5,7 +5,7 @@ It is SQLite because a retelling must be safe from a kill the moment that it is 
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,13 @@ class Cache:
     def keep_only(self, kind: str, keys: Iterable[str]) -> None:
         unwanted = [(kind, key) for key in self.keys(kind).difference(keys)]
         self._db.executemany("DELETE FROM entries WHERE kind = ? AND key = ?", unwanted)
+
+    def latest(self, kind: str, key: str, make: Callable[[], object]) -> Any:
+        """What `make` gave for this key. Only the last key's is kept."""
+        if key not in self.keys(kind):
+            self.put(kind, key, make())
+            self.keep_only(kind, [key])
+        return self.get(kind, key)
 
     def close(self) -> None:
         self._db.close()

@@ -5,27 +5,23 @@ import socket
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tellshow_assets.cli import main
 from tellshow_assets.folders import RESULTS
 from tellshow_assets.results import connect
+from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.studies import STORIES, edit, query, started, wait_until
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 MILLISECONDS = 240_000  # only to end a test that would hang
 
 
 @pytest.fixture
 def page():
-    """A page that can reach only this machine."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*QUIET, OFFLINE])
+    with chromium() as browser:
         page = browser.new_page(viewport={"width": 1600, "height": 1000})
         page.set_default_timeout(MILLISECONDS)
         yield page
-        browser.close()
 
 
 def test_a_click_materializes_all_and_the_sensor_follows_the_study(study_copy, page):

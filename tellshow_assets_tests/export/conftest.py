@@ -11,18 +11,10 @@ from tellshow_assets_tests.studies import make_study, query, run
 PHRASE = "and the zebra of Qom sat by it"
 EXCERPT = f"It isn't true, they said, {PHRASE} until the lamps in the long street were lit"
 SETTINGS = """
-[corpus]
-passage_words = 150
-[topics]
-methods = ["retell", "topicgpt"]
-k = [6]
-seeds = 1
-iterations = 30
-[vocabulary]
-names = "keep"
-[validation]
-resamples = 200
-rated_passages = 2
+corpus.passage_words = 150
+topics = { methods = ["retell", "topicgpt"], k = [6], seeds = 1, iterations = 30 }
+vocabulary.names = "keep"
+validation = { resamples = 200, rated_passages = 2 }
 [[concept]]
 name = "love"
 """

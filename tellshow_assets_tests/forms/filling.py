@@ -1,15 +1,6 @@
 """Using a form by keyboard alone, in real Chromium with the network off."""
 
-import shutil
 from contextlib import contextmanager
-
-from playwright.sync_api import sync_playwright
-
-
-@contextmanager
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @contextmanager

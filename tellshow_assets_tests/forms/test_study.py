@@ -4,17 +4,12 @@ import re
 import shutil
 
 from tellshow_assets.folders import SAMPLE
-from tellshow_assets_tests.forms.filling import begin, chromium, clear, offline_page, press, save
-from tellshow_assets_tests.studies import make_study, query, run
+from tellshow_assets_tests.browser import chromium
+from tellshow_assets_tests.forms.filling import begin, clear, offline_page, press, save
+from tellshow_assets_tests.studies import ONE_LDA, make_study, query, run
 
-SETTINGS = """
-[topics]
-methods = ["lda"]
-k = [6]
-seeds = 1
-iterations = 30
-[vocabulary]
-names = "keep"
+SETTINGS = f"""
+{ONE_LDA}
 [validation]
 resamples = 200
 rated_passages = 1

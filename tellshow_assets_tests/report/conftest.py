@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from tellshow_assets.folders import SAMPLE
+from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.fake_server import FakeServer, completion, retell
-from tellshow_assets_tests.forms.filling import chromium
 from tellshow_assets_tests.report.reader import MARKUP, ODD_BOOK, ODD_WORDS, Reader
 from tellshow_assets_tests.studies import STORIES, make_study, run
 
@@ -15,7 +15,7 @@ BOOKS = 12  # enough for intervals in two decades, with a filter
 SETTINGS = f"""
 corpus.passage_words = 150
 topics = {{ methods = ["retell"], k = [4, 3], seeds = 2, iterations = 40 }}
-validation = {{ resamples = 100, ratings = [] }}
+validation = {{ resamples = 100, min_class = 2, ratings = [] }}
 report.title = '''Report {MARKUP}'''
 question = [{{ name = '''question {MARKUP}''', topics = [1] }}]
 concept = [{{ name = '''death {MARKUP}''', column = "mortality", yes = ["discuss"], no = ["neither"] }}]

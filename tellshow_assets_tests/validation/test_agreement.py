@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats import inter_rater
 
-from tellshow_assets.validation.agreement import agreement
+from tellshow_assets.validation.annotations.agreement import agreement
 
 ORDER = ["low", "some", "much", "all"]
 

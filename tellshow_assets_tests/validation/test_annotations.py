@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 
 from tellshow_assets.errors import StudyError
 from tellshow_assets.sheets import read_sheet
-from tellshow_assets.validation.annotations import COLUMNS, HEADER, one_spelling, read_codings
-from tellshow_assets.validation.checks import screen
-from tellshow_assets.validation.codebook import read_codebook
-from tellshow_assets.validation.consensus import annotators_values, item_values
-from tellshow_assets.validation.features import read_features
-from tellshow_assets.validation.items import Items
-from tellshow_assets.validation.values import number, value_key
+from tellshow_assets.validation.annotations.checks import screen
+from tellshow_assets.validation.annotations.codebook import read_codebook
+from tellshow_assets.validation.annotations.codings import COLUMNS, HEADER, one_spelling, read_codings
+from tellshow_assets.validation.annotations.consensus import annotators_values, item_values
+from tellshow_assets.validation.annotations.items import Items
+from tellshow_assets.validation.annotations.values import number, value_key
+from tellshow_assets.validation.concepts.features import read_features
 
 BOOKS = pd.DataFrame({"book_id": ["a/emma", "pg11"], "title": ["Emma", "Alice"], "file": ["a/emma.txt", "pg11.txt"]})
 ITEMS = Items(BOOKS, pd.DataFrame({"passage_id": ["p1f"], "book_id": ["pg11"]}))
@@ -155,6 +155,24 @@ def test_features_from_mallet_or_a_table(tmp_path, text):
     scores, problems = read_features(path, ITEMS)
     assert scores[["MALLET topic 0", "MALLET topic 1"]].T.to_dict("list") == {"pg11": [0.25, 0.75], "007": [0.5, 0.5]}
     assert not problems
+
+
+@pytest.mark.parametrize(
+    ("thousands", "fraction"), [("1,200", "0.125"), ("1.200", "0,125"), ("1 200", "0,125"), ("1,200.0", "0.125")]
+)
+def test_other_numbers_tell_thousands_from_decimals(tmp_path, thousands, fraction):
+    (path := tmp_path / "f.csv").write_text(f"id;x;y\na;{thousands};{fraction}\nb;999;1{fraction[1:]}\n")
+    assert read_features(path, ITEMS)[0].to_dict("list") == {"x": [1200, 999], "y": [0.125, 1.125]}
+
+
+def test_thousands_or_decimals_are_not_guessed(tmp_path):
+    (path := tmp_path / "f.csv").write_text("id;x\na;999\nb;1,200\n")
+    with pytest.raises(StudyError, match="line 3: 1,200 may have decimals or thousands"):
+        read_features(path, ITEMS)
+
+
+def test_a_full_stop_makes_no_other_value():
+    assert [value_key(cell) for cell in ("Yes.", "2.", "2.0", "...")] == ["yes", "2", "2", "..."]
 
 
 def test_what_is_no_feature_is_reported(tmp_path):

@@ -5,9 +5,9 @@ from sklearn.metrics import precision_score, recall_score
 
 from tellshow_assets.digests import digest
 from tellshow_assets.topics.texts import Text
-from tellshow_assets.validation.case_study import passages_to_read, threshold_curve
-from tellshow_assets.validation.keywords import Concordance, draw_passages, sampling_weights
-from tellshow_assets.validation.wordlists import grow, list_counts, read_words
+from tellshow_assets.validation.concepts.case_study import passages_to_read, threshold_curve
+from tellshow_assets.validation.concepts.keywords import Concordance, draw_passages, sampling_weights
+from tellshow_assets.validation.concepts.wordlists import grow, list_counts, read_words
 
 
 def test_keywords_are_whole_words_or_phrases():
@@ -65,9 +65,10 @@ def test_precision_and_recall_are_scikit_learns():
 
 
 def test_the_worst_errors_come_first():
-    score = pd.Series([0.9, 0.1, 0.8, 0.2, 0.3, 0.7, 1], list("abcdefg"))
-    rows = passages_to_read(score, pd.Series([True, True, False, False], list("abcd")), set("abcdg"))
-    assert "".join(row["passage_id"] for row in rows) == "cd" + "ba" + "fe"
+    score = pd.Series([0.9, 0.1, 0.2, 0.7, 0.8, 0.3, 0, 0.4, 0.5, 0, 1], list("abcdefghijk"))
+    rows = passages_to_read(score, pd.Series([True] * 3 + [False] * 4, list("abcdefg")), set("abcdefgk"))
+    listed = pd.DataFrame(rows).groupby("listed_as")["passage_id"].sum().to_dict()
+    assert listed == {"false positive": "ed", "false negative": "bc", "read next": "ih"}
 
 
 def test_a_list_grows_by_the_neighbours_that_seeds_share():

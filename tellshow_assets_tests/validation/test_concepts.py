@@ -10,10 +10,10 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.weightstats import ttest_ind
 
 from tellshow_assets.topics.result import Fit
-from tellshow_assets.validation.accuracy import balanced_splits, baseline_accuracy, split_accuracy
-from tellshow_assets.validation.concepts import compare, topic_scores
-from tellshow_assets.validation.grid import halves, search
-from tellshow_assets.validation.permutation import permutation_test
+from tellshow_assets.validation.concepts.accuracy import balanced_splits, baseline_accuracy, split_accuracy
+from tellshow_assets.validation.concepts.compare import compare, topic_scores
+from tellshow_assets.validation.concepts.grid import halves, search
+from tellshow_assets.validation.concepts.permutation import permutation_test
 
 
 @pytest.fixture

@@ -7,16 +7,10 @@ import pytest
 
 from tellshow_assets.folders import SAMPLE
 from tellshow_assets_tests.fake_server import FakeServer, completion
-from tellshow_assets_tests.studies import edit, make_study, query, run
+from tellshow_assets_tests.studies import ONE_LDA, edit, make_study, query, run
 
-SETTINGS = """
-[topics]
-methods = ["lda"]
-k = [6]
-seeds = 1
-iterations = 30
-[vocabulary]
-names = "keep"
+SETTINGS = f"""
+{ONE_LDA}
 [validation]
 resamples = 500
 rated_passages = 3
@@ -25,7 +19,7 @@ name = "planted"
 keywords = ["the sea", "mother"]
 word_lists = "list.txt"
 annotate = 70
-grid = { k = 4, chunk_words = 500, priors = "fixed" }
+grid = {{ k = 4, chunk_words = 500, priors = "fixed" }}
 """
 
 

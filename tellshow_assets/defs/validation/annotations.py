@@ -9,13 +9,13 @@ from tellshow_assets.digests import file_stamps
 from tellshow_assets.errors import UnreadableError
 from tellshow_assets.sheets import read_sheet
 from tellshow_assets.study import Study
-from tellshow_assets.validation.agreement import agreement
-from tellshow_assets.validation.annotations import COLUMNS, one_spelling, read_codings
-from tellshow_assets.validation.checks import CHECKS, Fault, failing, screen
-from tellshow_assets.validation.codebook import HEADER, Code, read_codebook
-from tellshow_assets.validation.consensus import annotators_values, item_values
-from tellshow_assets.validation.features import read_features
-from tellshow_assets.validation.items import Items
+from tellshow_assets.validation.annotations.agreement import agreement
+from tellshow_assets.validation.annotations.checks import CHECKS, Fault, failing, screen
+from tellshow_assets.validation.annotations.codebook import HEADER, Code, read_codebook
+from tellshow_assets.validation.annotations.codings import COLUMNS, one_spelling, read_codings
+from tellshow_assets.validation.annotations.consensus import annotators_values, item_values
+from tellshow_assets.validation.annotations.items import Items
+from tellshow_assets.validation.concepts.features import read_features
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import REJECTED
 from tellshow_assets.warehouse.tables.validation import AGREEMENT, ANNOTATIONS, CODEBOOK, DATA_CHECKS, ITEM_VALUES

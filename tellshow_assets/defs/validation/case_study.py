@@ -13,12 +13,12 @@ from tellshow_assets.defs.validation.loading import candidate_scores, of_code
 from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.study import Study
 from tellshow_assets.topics.wordlists import stop_words
-from tellshow_assets.validation.case_study import passages_to_read, prominent_topics, threshold_curve
-from tellshow_assets.validation.concepts import labelled_items, on_a_side, passage_scores
-from tellshow_assets.validation.keywords import Concordance, draw_passages, sampling_weights
+from tellshow_assets.validation.concepts.case_study import passages_to_read, threshold_curve, top_topics
+from tellshow_assets.validation.concepts.compare import labelled_items, on_a_side, passage_scores
+from tellshow_assets.validation.concepts.keywords import Concordance, draw_passages, sampling_weights
+from tellshow_assets.validation.concepts.wordlists import read_words
 from tellshow_assets.validation.ratings.sheets import file_name
 from tellshow_assets.validation.settings import Concept
-from tellshow_assets.validation.wordlists import read_words
 from tellshow_assets.warehouse.schema import Table
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.validation import (
@@ -106,19 +106,26 @@ def _of_concept(run: Run, models: tuple[str, ...], concept: Concept) -> Iterator
     unit, labelled = labelled_items(values, concept, ())
     for model, scores in candidate_scores(run, models, concept, unit):
         covered = labelled[labelled.index.isin(scores.index)]
-        yield ANNOTATION_TOPICS, model.model_id, prominent_topics(scores.loc[covered.index], covered["value"])
-        topics = concept.topics or _best_topics(tests, concept, model.model_id)
         present = on_a_side(covered)["present"]
-        if not topics:
-            continue
-        weights, weighted = sampling_weights(present.index, drawn), bool(present.index.isin(drawn["passage_id"]).any())
-        for chosen in dict.fromkeys([*((topic,) for topic in topics), tuple(topics)]) if present.any() else ():
-            curve = threshold_curve(scores.loc[present.index, list(chosen)].max(axis=1), present, weights)
-            curve = curve.assign(topics="+".join(map(str, chosen)), weighted=weighted)
-            yield THRESHOLD_CURVES, model.model_id, curve.to_dict("records")
-        score = passage_scores(model.fit)[topics].max(axis=1)
-        listed = passages_to_read(score, present[: None if unit == "passage" else 0], set(values["item"]))
-        yield CONCEPT_PASSAGES, model.model_id, [row | {"topics": "+".join(map(str, topics))} for row in listed]
+        yield ANNOTATION_TOPICS, model.model_id, top_topics(scores.loc[covered.index], covered["value"])
+        if topics := concept.topics or _best_topics(tests, concept, model.model_id):
+            yield THRESHOLD_CURVES, model.model_id, list(_curves(scores.loc[present.index, topics], present, drawn))
+            judged = present if unit == "passage" else present.head(0)  # a book's value says nothing of a passage
+            listed = passages_to_read(passage_scores(model.fit)[topics].max(axis=1), judged, set(values["item"]))
+            yield CONCEPT_PASSAGES, model.model_id, [row | {"topics": _joined(topics)} for row in listed]
+
+
+def _curves(scores: pd.DataFrame, present: pd.Series, drawn: pd.DataFrame) -> Iterator[dict]:
+    """For each topic alone, and for all together."""
+    weights, weighted = sampling_weights(present.index, drawn), bool(present.index.isin(drawn["passage_id"]).any())
+    choices = {_joined(topics): topics for topics in [*([topic] for topic in scores), list(scores)]}
+    for name, topics in choices.items() if present.any() else ():
+        curve = threshold_curve(scores[topics].max(axis=1), present, weights)
+        yield from curve.assign(topics=name, weighted=weighted).to_dict("records")
+
+
+def _joined(topics: list[int]) -> str:
+    return "+".join(map(str, topics))
 
 
 def _best_topics(tests: pd.DataFrame, concept: Concept, model_id: str) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,14 +14,15 @@ from tellshow_assets.defs.validation.texts import baseline, word_list_shares
 from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.study import Study
-from tellshow_assets.validation.agreement import nominal_alpha
-from tellshow_assets.validation.annotations import is_by_model
-from tellshow_assets.validation.checks import Fault, failing
-from tellshow_assets.validation.concepts import compare, labelled_items, on_a_side
-from tellshow_assets.validation.consensus import annotators_values
-from tellshow_assets.validation.features import read_features
+from tellshow_assets.validation.annotations.agreement import nominal_alpha
+from tellshow_assets.validation.annotations.checks import Fault, failing
+from tellshow_assets.validation.annotations.codebook import Code
+from tellshow_assets.validation.annotations.codings import is_by_model
+from tellshow_assets.validation.annotations.consensus import annotators_values
+from tellshow_assets.validation.annotations.values import value_key
+from tellshow_assets.validation.concepts.compare import compare, labelled_items, on_a_side
+from tellshow_assets.validation.concepts.features import read_features
 from tellshow_assets.validation.settings import Concept, Validation
-from tellshow_assets.validation.values import value_key
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import REJECTED
 from tellshow_assets.warehouse.tables.validation import (
@@ -38,6 +39,14 @@ _CHECKS = {
     "agreement_high_enough": "The annotators agree on whether each concept is present.",
 }
 Candidates = tuple[list[dict[str, Any]], pd.DataFrame]  # what each column is, and the scores by item
+Features = dict[str, pd.DataFrame]  # scores by item, for each file
+
+
+class Judgements(NamedTuple):
+    values: pd.DataFrame  # one for each item and code
+    codings: pd.DataFrame  # every row that was read
+    coded: pd.DataFrame  # each annotator's valid values
+    codebook: dict[str, Code]
 
 
 def concept_tests_stage(study: Study, models: tuple[str, ...], needs: tuple[str, ...]) -> Stage:
@@ -55,31 +64,18 @@ def concept_tests_stage(study: Study, models: tuple[str, ...], needs: tuple[str,
 
 
 def _tests(study: Study, models: tuple[str, ...], run: Run) -> Built:
-    settings, codebook, known = study.settings.validation, load_codebook(study), load_items(run)
+    names, known = {name for concept in study.settings.concept for name in concept.features}, load_items(run)
+    features = {name: read_features(study.folder / name, known) for name in sorted(names)}
     values, codings = run.working.read(ITEM_VALUES, "annotations"), run.working.read(ANNOTATIONS, "annotations")
-    names = sorted({name for concept in study.settings.concept for name in concept.features})
-    features = {name: read_features(study.folder / name, known) for name in names}
-    coded, described, tables, faults = annotators_values(codings, codebook), [], [], []
+    codebook = load_codebook(study)
+    annotated = Judgements(values, codings, annotators_values(codings, codebook), codebook)
+    described, tables, faults = [], [], []
     for concept in study.settings.concept:
-        outside, own = {name: features[name][0] for name in concept.features}, of_code(values, concept)
-        unit, labelled = labelled_items(own, concept, {item for scores in outside.values() for item in scores.index})
-        items = on_a_side(labelled)
-        columns, scores = _joined(
-            [*_own_candidates(study, run, models, concept, unit, items), *_outside(concept, outside)], items
-        )
-        items = items[scores.notna().any(axis=1)]
-        row = _describe(concept, own, items, of_code(coded, concept), codings) | {"unit": unit}
-        row["definition"] = concept.definition or getattr(codebook.get(row["code"]), "definition", None)
-        found = list(_faults(concept, row, values, settings))
-        row["obstacle"] = " ".join(fault.reason for fault, stops in found if stops) or None
-        tests = _tested(run, columns, scores, items, settings)
-        if row["obstacle"] is None and tests["corrected_p"].isna().all():
-            row["obstacle"] = f"No candidate scores `min_class` books on each side of {concept.name}. Annotate more."
-        supported = (tests["corrected_p"] <= settings.significance) & (row["obstacle"] is None)
-        accuracy = baseline(run, unit, items) if tests["corrected_p"].notna().any() else None
-        tables.append(tests.assign(concept=concept.name, supported=supported, baseline_accuracy=accuracy))
+        outside = {name: features[name][0] for name in concept.features}
+        row, tests, found = _test(study, run, models, concept, annotated, outside)
         described.append(row)
-        faults += [fault for fault, _ in found]
+        tables.append(tests)
+        faults += found
     rejected = [("row", name, each.line, each.reason) for name, (_, problems) in features.items() for each in problems]
     table = pd.concat(tables, ignore_index=True).reindex(columns=CONCEPT_TESTS.names)
     best = table.sort_values("corrected_p").groupby("concept").head(3)
@@ -91,19 +87,43 @@ def _tests(study: Study, models: tuple[str, ...], run: Run) -> Built:
     )
 
 
+def _test(
+    study: Study, run: Run, models: tuple[str, ...], concept: Concept, annotated: Judgements, outside: Features
+) -> tuple[dict[str, Any], pd.DataFrame, list[Fault]]:
+    """A concept's row of `concepts`, its tests, and its faults."""
+    settings, scored = study.settings.validation, {item for scores in outside.values() for item in scores.index}
+    unit, labelled = labelled_items(of_code(annotated.values, concept), concept, scored)
+    items = on_a_side(labelled)
+    candidates = [*_own_candidates(study, run, models, concept, unit, items), *_outside(concept, outside)]
+    columns, scores = _joined(candidates, items)
+    items = items[scores.notna().any(axis=1)]
+    row = _describe(concept, annotated, items) | {"unit": unit}
+    found = list(_faults(concept, row, annotated.values, settings))
+    tests = pd.DataFrame(columns).join(_compared(run, concept, scores, items, settings))
+    is_tested = tests["corrected_p"].notna().any()
+    too_few = f"No candidate scores `min_class` books on each side of {concept.name}. Annotate more."
+    row["obstacle"] = " ".join(fault.reason for fault, stops in found if stops) or (None if is_tested else too_few)
+    tests = tests.assign(
+        concept=concept.name,
+        supported=(tests["corrected_p"] <= settings.significance) & (row["obstacle"] is None),
+        baseline_accuracy=baseline(run, concept, unit, items) if is_tested else None,
+    )
+    return row, tests, [fault for fault, _ in found]
+
+
 def _own_candidates(
     study: Study, run: Run, models: tuple[str, ...], concept: Concept, unit: str, items: pd.DataFrame
 ) -> Iterator[Candidates]:
     for model, scores in candidate_scores(run, models, concept, unit):
         topics = candidate_topics(concept, model)
         columns = [{"feature": f"topic {n}", "origin": "topic", "model_id": model.model_id, "topic": n} for n in topics]
-        yield columns, scores[topics].reindex(items.index)
+        yield columns, scores.reindex(items.index)[topics]
     if "word_lists" in run.stages:
         shares = word_list_shares(study, run, concept, unit, items)
         yield [{"feature": name, "origin": "word list"} for name in shares], shares
 
 
-def _outside(concept: Concept, tables: dict[str, pd.DataFrame]) -> Iterator[Candidates]:
+def _outside(concept: Concept, tables: Features) -> Iterator[Candidates]:
     columns = [column for scores in tables.values() for column in scores]
     if absent := [column for column in concept.feature_columns if column not in columns]:
         raise StudyError(f"The features of {concept.name} have no column {absent[0]!r}. Use {', '.join(columns[:40])}.")
@@ -118,23 +138,25 @@ def _joined(candidates: list[Candidates], items: pd.DataFrame) -> Candidates:
     return [column for columns, _ in candidates for column in columns], scores
 
 
-def _tested(run: Run, columns: list[dict], scores: pd.DataFrame, items: pd.DataFrame, settings: Validation) -> Any:
+def _compared(
+    run: Run, concept: Concept, scores: pd.DataFrame, items: pd.DataFrame, settings: Validation
+) -> pd.DataFrame:
     limits = (settings.resamples, settings.min_class)
-    key = digest(code_digest("validation/*.py"), scores.to_numpy().tolist(), items.to_csv(), limits)
-    if (found := run.cache.get("concept tests", key)) is None:
-        run.cache.put("concept tests", key, found := compare(scores, items, *limits).to_dict("list"))
-    return pd.DataFrame(columns).join(pd.DataFrame(found))
+    key = digest(code_digest("validation/concepts/*.py"), scores.to_numpy().tolist(), items.to_csv(), limits)
+    found = run.cache.latest(f"tests of {concept.name}", key, lambda: compare(scores, items, *limits).to_dict("list"))
+    return pd.DataFrame(found)
 
 
-def _describe(
-    concept: Concept, values: pd.DataFrame, items: pd.DataFrame, coded: pd.DataFrame, codings: pd.DataFrame
-) -> dict[str, Any]:
+def _describe(concept: Concept, annotated: Judgements, items: pd.DataFrame) -> dict[str, Any]:
+    values, coded, codings = of_code(annotated.values, concept), of_code(annotated.coded, concept), annotated.codings
+    code = next(iter(values["code"]), concept.code)
+    definition = concept.definition or annotated.codebook.get(code, Code(code)).definition
     sides = coded.assign(value=[concept.side(value) for value in coded["value"]]).dropna(subset="value")
     alpha = nominal_alpha(sides) or {"value": None, "items": 0}
     behind = codings[codings["annotator"].isin(coded["annotator"]) & codings["item"].isin(values["item"])]
     yes, no, ties = items[items["present"]], items[~items["present"]], int((values["decided"] == "tied").sum())
     return (
-        {"concept": concept.name, "code": next(iter(values["code"]), concept.code)}
+        {"concept": concept.name, "code": code, "definition": definition}
         | {"n_yes": len(yes), "n_no": len(no), "books_yes": yes["book"].nunique(), "books_no": no["book"].nunique()}
         | {"ties": ties, "unused": len(values) - ties - len(items), "alpha": alpha["value"]}
         | {"doubly_coded": alpha["items"], "file": ", ".join(behind["file"].unique()[:3]) or "annotations/"}

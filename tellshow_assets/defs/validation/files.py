@@ -12,9 +12,9 @@ from tellshow_assets.errors import UnreadableError
 from tellshow_assets.export import write_csv
 from tellshow_assets.sheets import SUFFIXES, Sheet, read_sheet
 from tellshow_assets.study import Study
-from tellshow_assets.validation.annotations import HEADER
-from tellshow_assets.validation.checks import Fault
-from tellshow_assets.validation.values import as_typed
+from tellshow_assets.validation.annotations.checks import Fault
+from tellshow_assets.validation.annotations.codings import HEADER
+from tellshow_assets.validation.annotations.values import as_typed
 from tellshow_assets.warehouse.schema import Table
 from tellshow_assets.warehouse.stages import Run
 from tellshow_assets.warehouse.tables.corpus import REJECTED

@@ -18,8 +18,8 @@ from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.lda import fit_lda
 from tellshow_assets.topics.result import Fit, topics
 from tellshow_assets.topics.vocabulary import make_bags
-from tellshow_assets.validation.concepts import labelled_items, on_a_side, topic_scores
-from tellshow_assets.validation.grid import search
+from tellshow_assets.validation.concepts.compare import labelled_items, on_a_side, topic_scores
+from tellshow_assets.validation.concepts.grid import search
 from tellshow_assets.validation.ratings.sheets import file_name
 from tellshow_assets.validation.settings import Concept, Grid
 from tellshow_assets.warehouse.stages import Built, Run, Stage

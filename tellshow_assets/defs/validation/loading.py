@@ -7,7 +7,7 @@ import pandas as pd
 from tellshow_assets.defs.models import Model, load_models
 from tellshow_assets.errors import StudyError
 from tellshow_assets.sheets.sheet import name_key
-from tellshow_assets.validation.concepts import topic_scores
+from tellshow_assets.validation.concepts.compare import topic_scores
 from tellshow_assets.validation.settings import Concept
 from tellshow_assets.warehouse.stages import Run
 

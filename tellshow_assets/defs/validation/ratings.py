@@ -15,7 +15,7 @@ from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import model_files
 from tellshow_assets.study import Study
-from tellshow_assets.validation.checks import CHECKS
+from tellshow_assets.validation.annotations.checks import CHECKS
 from tellshow_assets.validation.ratings import results
 from tellshow_assets.validation.ratings.judge import judge_tasks
 from tellshow_assets.validation.ratings.sheets import blank_sheet, lay_out, read_ratings

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tellshow_assets.defs.validation import files
 from tellshow_assets.study import Study
-from tellshow_assets.validation.verdicts import RELATIONS, as_text, judge_concept
+from tellshow_assets.validation.concepts.verdicts import RELATIONS, as_text, judge_concept
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.validation import (
     CONCEPT_TESTS,

@@ -2,7 +2,6 @@
 
 from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 import pandas as pd
 
@@ -12,10 +11,10 @@ from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.study import Study
 from tellshow_assets.topics.pipelines import find_pipeline
-from tellshow_assets.validation.accuracy import baseline_accuracy
-from tellshow_assets.validation.concepts import strongest_by_book
+from tellshow_assets.validation.concepts.accuracy import baseline_accuracy
+from tellshow_assets.validation.concepts.compare import strongest_by_book
+from tellshow_assets.validation.concepts.wordlists import grow, list_counts, read_words
 from tellshow_assets.validation.settings import Concept
-from tellshow_assets.validation.wordlists import grow, list_counts, read_words
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.validation import WORD_LISTS
 
@@ -47,7 +46,7 @@ def _word_lists(study: Study, run: Run) -> Built:
             for phrase in [word for word in words if " " in word][:1]
         ]
         if concept.seed_words:
-            lists[_GROWN], unknown = _grown(study, run, concept.seed_words)
+            lists[_GROWN], unknown = _grown(study, run, concept)
             notes += [
                 f"The seed word {seed!r} of {concept.name} has no vector, so it adds no others." for seed in unknown
             ]
@@ -55,21 +54,24 @@ def _word_lists(study: Study, run: Run) -> Built:
     return Built({WORD_LISTS: rows}, notes)
 
 
-def _grown(study: Study, run: Run, seeds: list[str]) -> Any:
+def _grown(study: Study, run: Run, concept: Concept) -> tuple[list[str], list[str]]:
     language = run.working.query("SELECT language FROM books GROUP BY 1 ORDER BY sum(words) DESC, 1")["language"][0]
     advice = f'Under [validation], set vectors = {{ {language} = "NAME" }}, with a pipeline that ends in _md or _lg.'
     if not (name := (_VECTORS | study.settings.validation.vectors).get(language)):
         raise StudyError(f"`seed_words` needs word vectors for the books' language. {advice}")
     folder = find_pipeline(name, study.folder)
-    key = digest(seeds, (folder / "meta.json").read_bytes(), code_digest("validation/wordlists.py"))
-    if (grown := run.cache.get("grown", key)) is None:
+
+    def grown() -> tuple[list[str], list[str]]:
         from spacy.vocab import Vocab
 
         vocab = Vocab().from_disk(folder / "vocab")
         if not vocab.vectors.n_keys:
             raise StudyError(f"The spaCy pipeline {name} has no word vectors. {advice}")
-        run.cache.put("grown", key, grown := grow(seeds, vocab))
-    return grown
+        return grow(concept.seed_words, vocab)
+
+    code = code_digest("validation/concepts/wordlists.py")
+    key = digest(concept.seed_words, (folder / "meta.json").read_bytes(), code)
+    return run.cache.latest(f"grown list of {concept.name}", key, grown)
 
 
 def _passages_of(run: Run, unit: str, items: pd.DataFrame) -> pd.DataFrame:
@@ -92,16 +94,14 @@ def word_list_shares(study: Study, run: Run, concept: Concept, unit: str, items:
     return counts.groupby(passages["item"]).sum().div(passages.groupby("item")["words"].sum(), axis=0)
 
 
-def baseline(run: Run, unit: str, items: pd.DataFrame) -> float | None:
+def baseline(run: Run, concept: Concept, unit: str, items: pd.DataFrame) -> float | None:
     """None if there are no texts, as when the items are only rows of features."""
     passages = _passages_of(run, unit, items)
     if passages.empty:
         return None
     texts = passages.groupby("item")["text"].agg("\n".join)
     items = items.loc[texts.index]
-    code = (code_digest("validation/accuracy.py"), version("scikit-learn"))
+    code = (code_digest("validation/concepts/accuracy.py"), version("scikit-learn"))
     key = digest(code, passages["passage_id"].tolist(), items.to_csv())
-    if (found := run.cache.get("baseline", key)) is None:
-        found = baseline_accuracy(texts, items["present"].to_numpy(bool), items["book"].to_numpy(str))
-        run.cache.put("baseline", key, found)
-    return found
+    test = partial(baseline_accuracy, texts, items["present"].to_numpy(bool), items["book"].to_numpy(str))
+    return run.cache.latest(f"baseline of {concept.name}", key, test)

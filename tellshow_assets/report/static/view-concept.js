@@ -95,8 +95,8 @@ async function closeReading(rows, options) {
     (row) => row.listed_as,
   );
   const names = [
-    ["false positive", "The highest scores, of those annotated as without it"],
-    ["false negative", "The lowest scores, of those annotated as with it"],
+    ["false positive", "High scores, though annotated as without it"],
+    ["false negative", "Low scores, though annotated as with it"],
     ["read next", "The highest scores, of those not yet annotated"],
   ].filter(([kind]) => lists.has(kind));
   const chosen = lists.has(options.read) ? options.read : names[0][0];

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tellshow_assets.validation.agreement import agreement
-from tellshow_assets.validation.annotations import is_by_model
-from tellshow_assets.validation.checks import Fault, Screening, not_among
+from tellshow_assets.validation.annotations.agreement import agreement
+from tellshow_assets.validation.annotations.checks import Fault, Screening, not_among
+from tellshow_assets.validation.annotations.codings import is_by_model
 from tellshow_assets.validation.ratings.sheets import ANSWERS
 from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, INTRUDER
 

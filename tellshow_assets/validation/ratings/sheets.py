@@ -8,9 +8,9 @@ import pandas as pd
 
 from tellshow_assets.digests import digest
 from tellshow_assets.sheets import Sheet
-from tellshow_assets.validation.annotations import annotators_of
+from tellshow_assets.validation.annotations.codings import annotators_of
+from tellshow_assets.validation.annotations.values import value_key
 from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, Entry
-from tellshow_assets.validation.values import value_key
 
 BATCH = 10  # with a doubly rated task and an attention item, the paper's 12
 STRUCK = "do_not_belong"

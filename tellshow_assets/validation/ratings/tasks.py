@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tellshow_assets.digests import digest
-from tellshow_assets.topics.result import Fit, topic_words
+from tellshow_assets.topics.result import Fit
 from tellshow_assets.validation.scores.labelled import OVERALL, prominent_topics
 
 QUESTIONNAIRE_WORDS = 20
@@ -36,7 +36,6 @@ class RatedModel:
 
     def __init__(self, model_id: str, fingerprint: str, fit: Fit, *, ranks: bool) -> None:
         self.model_id, self._fingerprint, self.fit, self._ranks = model_id, fingerprint, fit, ranks
-        self._words = topic_words(fit).groupby("topic")["word"].agg(list)
 
     def questionnaire(self, concept: str, topics: Iterable[int]) -> list[Entry]:
         return [self._entry("questionnaire", concept, "candidate", topic) for topic in topics]
@@ -68,7 +67,8 @@ class RatedModel:
 
     def _entry(self, study: str, subject: str, role: str, topic: int) -> Entry:
         is_long = study == "questionnaire"
-        shown = ", ".join(self._words.get(topic, ["(empty)"])[: QUESTIONNAIRE_WORDS if is_long else RATED_WORDS])
+        words = self.fit.top_words(int(topic) - 1, QUESTIONNAIRE_WORDS if is_long else RATED_WORDS)
+        shown = ", ".join(words) or "(empty)"
         if self._ranks and not is_long and self.fit.labels is not None:
             shown = str(self.fit.labels[topic - 1])
         where = (self.model_id, self._fingerprint, int(topic))

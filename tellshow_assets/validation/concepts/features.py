@@ -9,11 +9,13 @@ import pandas as pd
 
 from tellshow_assets.errors import StudyError
 from tellshow_assets.sheets import Problem, Row, Sheet, read_sheet
-from tellshow_assets.validation.annotations import IDS
-from tellshow_assets.validation.items import Items
-from tellshow_assets.validation.values import as_typed, number
+from tellshow_assets.validation.annotations.codings import IDS
+from tellshow_assets.validation.annotations.items import Items
+from tellshow_assets.validation.annotations.values import as_typed, number
 
 _MALLET = re.compile(rb"#doc name topic proportion|0\t[^\t\n]+(?:\t\d[\d.,eE-]*){2,}\s*$", re.MULTILINE)
+_GROUPED = re.compile(r"[+−-]?[1-9]\d{0,2}([\s.,'’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")  # may have thousands
+_DECIMAL = re.compile(r"\d([.,])\d+(?:e[+-]?\d+|\s*%)?$", re.IGNORECASE)
 
 
 def read_features(path: Path, items: Items) -> tuple[pd.DataFrame, list[Problem]]:
@@ -25,7 +27,9 @@ def read_features(path: Path, items: Items) -> tuple[pd.DataFrame, list[Problem]
     sheet = _mallet_sheet(path) if is_mallet else read_sheet(path, expect=IDS)
     id_column = sheet.column(*IDS, "book", "title") or sheet.columns[0]
     problems: list[Problem] = []
-    columns = {name: found for name in sheet.columns if name != id_column if (found := _numbers(sheet, name, problems))}
+    names = [name for name in sheet.columns if name != id_column]
+    marks = _decimal_marks(sheet, names)
+    columns = {name: found for name in names if (found := _numbers(sheet, name, marks, problems))}
     if not columns:
         raise StudyError(f"{path} has no column of numbers. Give it a column of ids, and one for each feature.")
     ids = items.find_all(as_typed(row.cells[id_column] or "") for row in sheet.rows)
@@ -37,8 +41,26 @@ def read_features(path: Path, items: Items) -> tuple[pd.DataFrame, list[Problem]
     return scores[is_new & ~unclear], problems
 
 
-def _numbers(sheet: Sheet, column: str, problems: list[Problem]) -> list[float] | None:
-    values = [number(row.cells[column]) for row in sheet.rows]
+def _decimal_marks(sheet: Sheet, columns: list[str]) -> set[str]:
+    """Whether 1,200 is a fraction or over a thousand, only the table's other numbers can tell."""
+    marks, doubtful = set(), None
+    for line, cell in ((row.line, row.cells[column] or "") for row in sheet.rows for column in columns):
+        if _GROUPED.fullmatch(cell) and re.fullmatch(r"[^.,]+[.,]\d{3}", cell):
+            doubtful = doubtful or f"{sheet.name}, line {line}: {cell} may have decimals or thousands."
+        elif (found := _DECIMAL.search(cell)) and cell.count(found[1]) == 1 and not cell[0].isalpha():
+            marks.add(found[1])
+    if doubtful and not marks:
+        raise StudyError(f"{doubtful} Write thousands without a mark, or decimals with a fourth digit.")
+    return marks
+
+
+def _number(cell: str | None, marks: set[str]) -> float:
+    grouped = _GROUPED.fullmatch(cell or "")
+    return number(grouped[0].replace(grouped[1], "") if grouped and grouped[1] not in marks else cell)
+
+
+def _numbers(sheet: Sheet, column: str, marks: set[str], problems: list[Problem]) -> list[float] | None:
+    values = [_number(row.cells[column], marks) for row in sheet.rows]
     filled = [(row, value) for row, value in zip(sheet.rows, values, strict=True) if row.cells[column]]
     bad = [row for row, value in filled if np.isnan(value)]
     if 2 * len(bad) >= len(filled):

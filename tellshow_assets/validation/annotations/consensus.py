@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from tellshow_assets.validation.annotations import ADJUDICATED
-from tellshow_assets.validation.codebook import Code
+from tellshow_assets.validation.annotations.codebook import Code
+from tellshow_assets.validation.annotations.codings import ADJUDICATED
 
 
 def annotators_values(codings: pd.DataFrame, codebook: Mapping[str, Code]) -> pd.DataFrame:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.topics.result import Fit, book_topics
-from tellshow_assets.validation.accuracy import accuracies
-from tellshow_assets.validation.permutation import permutation_test
+from tellshow_assets.topics.result import Fit
+from tellshow_assets.trends.overview import book_shares
+from tellshow_assets.validation.concepts.accuracy import accuracies
+from tellshow_assets.validation.concepts.permutation import permutation_test
 from tellshow_assets.validation.settings import Concept
 
 CHANCE = 0.5
@@ -42,7 +43,7 @@ def topic_scores(fit: Fit, passages: pd.DataFrame, unit: str, strongest: int | N
     if unit == "passage":
         return passage_scores(fit)
     if not strongest:
-        return book_topics(fit, passages).pivot(index="book_id", columns="topic", values="weight")
+        return book_shares(fit, passages)
     modelled = passages.loc[fit.passage_ids]
     return strongest_by_book(passage_scores(fit), modelled["book_id"].where(modelled["kind"] == "chunk"), strongest)
 

@@ -39,7 +39,7 @@ def judge_concept(
         _concept_to_annotations(concept, settings.min_agreement),
         _annotations_to_topic(concept, tests, settings.significance),
     ]
-    overall = _all_three(concept, found, accepted, no_topic_passes=passing.empty and "topic" in set(tests["origin"]))
+    overall = _all_three(concept, found, accepted, tested="topic" in set(tests["origin"]), passes=len(passing) > 0)
     return dict(zip(RELATIONS, [*found, overall], strict=True)), accepted[: None if overall.verdict == SUPPORTED else 0]
 
 
@@ -96,16 +96,20 @@ def _annotations_to_topic(concept: Any, tests: pd.DataFrame, significance: float
     return Verdict(SUPPORTED, evidence + ("" if "topic" in set(passing["origin"]) else " None of those is a topic."))
 
 
-def _all_three(concept: Any, found: list[Verdict], accepted: pd.DataFrame, *, no_topic_passes: bool) -> Verdict:
+def _all_three(concept: Any, found: list[Verdict], accepted: pd.DataFrame, *, tested: bool, passes: bool) -> Verdict:
+    """`tested` and `passes` say whether any topic was tested against the annotations, and whether any passed."""
     if pd.notna(concept.obstacle):
         return Verdict(UNTESTED, f"The annotations allow no verdict. {LIMIT}", concept.obstacle)
-    if no_topic_passes:
+    if tested and not passes:
         step = found[2].next_step or "Measure the concept by the word list or feature that passes, and not by a topic."
         return Verdict(NOT_SUPPORTED, f"No topic follows the annotations. {LIMIT}", step)
     for verdict in (NOT_SUPPORTED, UNTESTED):
         if such := {name: each for name, each in zip(RELATIONS, found, strict=False) if each.verdict == verdict}:
             steps = " ".join(each.next_step or "" for each in such.values())
             return Verdict(verdict, f"{verdict.capitalize()}: {', '.join(such)}. {LIMIT}", steps)
+    if not tested:  # what passed is a word list or a feature, and the topic that raters accepted is another thing
+        step = "Annotate more of the modelled passages or books, or raise `sample`."
+        return Verdict(UNTESTED, f"No topic scores enough of the annotated items to be tested. {LIMIT}", step)
     return Verdict(SUPPORTED, f"In this corpus, {_topics(accepted)} may stand for the concept. {LIMIT}")
 
 

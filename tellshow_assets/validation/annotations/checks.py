@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tellshow_assets.validation.annotations import ADJUDICATED, ATTENTION
-from tellshow_assets.validation.values import value_key
+from tellshow_assets.validation.annotations.codings import ADJUDICATED, ATTENTION
+from tellshow_assets.validation.annotations.values import value_key
 from tellshow_assets.warehouse.checks import unexpected
 
 CHECKS = {

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tellshow_assets.digests import digest
+from tellshow_assets.validation.scores.words import npmi
 
 MIN_NPMI = 0.15
 MIN_TOGETHER = 5  # passages; NPMI flatters rare words
@@ -39,14 +40,13 @@ class Concordance:
         for seed in seeds:
             rows = self.passages_with(seed)
             together = by_row[rows].getnnz(axis=0)
-            for column in np.flatnonzero((together >= MIN_TOGETHER) & (together < total)):
-                joint = together[column] / total
-                npmi = np.log(joint / (len(rows) / total * overall[column] / total)) / -np.log(joint)
-                if npmi >= MIN_NPMI and self._words[column] not in unwanted and self._words[column].isalpha():
-                    found.append((self._words[column], seed, float(npmi)))
+            often = np.flatnonzero((together >= MIN_TOGETHER) & (together < total))
+            scored = zip(self._words[often], npmi(together[often], len(rows), overall[often], total), strict=True)
+            found += [(word, seed, float(score)) for word, score in scored if score >= MIN_NPMI]
         best: dict[str, tuple[str, str, float]] = {}
         for companion in sorted(found, key=lambda companion: -companion[2]):
-            best.setdefault(companion[0], companion)
+            if companion[0].isalpha() and companion[0] not in unwanted:
+                best.setdefault(companion[0], companion)
         return list(best.values())[:MOST_COMPANIONS]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tellshow_assets.errors import StudyError
 from tellshow_assets.sheets import Sheet
 from tellshow_assets.sheets.sheet import name_key
-from tellshow_assets.validation.values import as_typed, numbered_order, value_key
+from tellshow_assets.validation.annotations.values import as_typed, numbered_order, value_key
 
 HEADER = ("code", "definition", "values", "scale", "groups")
 _PRESENT = ("yes", "y", "1", "true", "x", "present", "ja", "oui")

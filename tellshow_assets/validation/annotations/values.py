@@ -2,8 +2,9 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
+
+from tellshow_assets.trends.conditions import fold
 
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
 _LEADING_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
@@ -15,8 +16,8 @@ def as_typed(cell: str) -> str:
 
 
 def value_key(value: str) -> str:
-    """`Yes ` is `yes`, and `1.0` is `1`."""
-    key = " ".join(unicodedata.normalize("NFKC", as_typed(value)).casefold().split())
+    """`Yes.` is `yes`, and `1.0` is `1`."""
+    key = re.sub(r"(?<=\w)\.$", "", fold(as_typed(value)))
     return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", key)
 
 

@@ -10,7 +10,7 @@ THRESHOLDS = 200
 LISTED = 20
 
 
-def prominent_topics(scores: pd.DataFrame, values: pd.Series) -> list[dict]:
+def top_topics(scores: pd.DataFrame, values: pd.Series) -> list[dict]:
     """Table 4: the topics with the highest mean in the items of each value."""
     return [
         {"code_value": value, "items": len(rows), "topic": topic, "mean_score": mean, "rank": rank}
@@ -29,11 +29,16 @@ def threshold_curve(score: pd.Series, present: pd.Series, weights: pd.Series) ->
 
 
 def passages_to_read(score: pd.Series, present: pd.Series, annotated: Collection[str]) -> list[dict]:
-    """Section 6.2.2: the worst errors among passages that are `present` or not, and the best unannotated ones."""
+    """Section 6.2.2: the worst errors among passages that are `present` or not, and the best unannotated ones.
+
+    An error is one at the threshold that flags as many annotated passages as have the concept.
+    """
+    known = score[present.index]
+    flagged = (known.rank(method="max", ascending=False) <= present.sum()) & (known > 0)
     lists = {
-        "false positive": score[present.index[~present]].nlargest(LISTED),
-        "false negative": score[present.index[present]].nsmallest(LISTED),
-        "read next": score[~score.index.isin(annotated)].nlargest(LISTED),
+        "false positive": known[flagged & ~present].nlargest(LISTED),
+        "false negative": known[~flagged & present].nsmallest(LISTED),
+        "read next": score[~score.index.isin(annotated) & (score > 0)].nlargest(LISTED),
     }
     return [
         {"listed_as": name, "rank": rank, "passage_id": passage_id, "score": value}
