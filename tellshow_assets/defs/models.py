@@ -55,7 +55,7 @@ def cached_fits(
     kind = f"fit {name}"
     keys = {job: digest(identity, job) for job in jobs}
     stored = run.cache.keys(kind)
-    new = [job for job in jobs if keys[job] not in stored]
+    new = sorted((job for job in jobs if keys[job] not in stored), reverse=True)  # the slowest first
     fitted = spread(fit, [jobs[job] for job in new], worth_it=worth_it)
     for job, each in zip(new, track(fitted, len(new), f"Fitting {name}"), strict=True):
         run.cache.put(kind, keys[job], each.to_bytes())

@@ -16,15 +16,13 @@ import numpy as np
 from safetensors import safe_open
 
 from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.eight_bit import Node, linear, quantized
 from tellshow_assets.lm.runtime import ops, ov
 
 MAX_CONTEXT = 8192
 RANGE = 4.2  # standard deviations; a normal value falls outside once in 37,000
-# Processors without VNNI add two neighbouring products in 16 bits, which overflow if both weights are large.
-PAIR_LIMIT = 160
 _COMPANIONS = ("generation_config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 f32 = np.float32
-Node = Any
 
 
 def convert(checkpoint: Path, target: Path) -> None:
@@ -73,16 +71,6 @@ def _input(name: str, shape: list[int], dtype: type) -> Node:
     return node
 
 
-def _quantized(weights: np.ndarray) -> Node:
-    pairs = (weights[:, ::2] + weights[:, 1::2]) / PAIR_LIMIT
-    scale = np.abs(np.hstack([weights / 127, pairs])).max(axis=1, keepdims=True, initial=1e-14)
-    return ops.multiply(ops.convert(ops.constant(np.rint(weights / scale).astype(np.int8)), f32), scale.astype(f32))
-
-
-def _linear(state: Node, weights: np.ndarray) -> Node:
-    return ops.matmul(state, _quantized(weights), False, True)
-
-
 class _Llama:
     """Builds the graph in the shape that OpenVINO GenAI recognises and turns into paged attention."""
 
@@ -109,7 +97,7 @@ class _Llama:
         self.writes: list[Node] = []
 
     def model(self) -> Any:
-        state = ops.gather(_quantized(self._weights("model.embed_tokens") @ self.rotation), self.ids, 0)
+        state = ops.gather(quantized(self._weights("model.embed_tokens") @ self.rotation), self.ids, 0)
         for layer in range(self.config["num_hidden_layers"]):
             state = ops.add(state, self._attention(state, f"model.layers.{layer}"))
             state = ops.add(state, self._feed_forward(state, f"model.layers.{layer}"))
@@ -129,10 +117,10 @@ class _Llama:
         low, high = f32(-128 / 127), f32(1)
         state = ops.fake_quantize(state, low, high, low, high, 256)
         gains = self._weights(norm) * RANGE
-        return [_linear(state, (self._weights(name) * gains) @ self.rotation) for name in projections]
+        return [linear(state, (self._weights(name) * gains) @ self.rotation) for name in projections]
 
     def _write(self, values: Node, projection: str) -> Node:
-        return _linear(values, self.rotation.T @ self._weights(projection))
+        return linear(values, self.rotation.T @ self._weights(projection))
 
     def _feed_forward(self, state: Node, layer: str) -> Node:
         names = (f"{layer}.mlp.gate_proj", f"{layer}.mlp.up_proj")

@@ -1,6 +1,7 @@
 """The local engine: OpenVINO GenAI with continuous batching, on this machine's processor."""
 
 import json
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ import numpy as np
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
-from tellshow_assets.digests import code_digest
+from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.downloads import make_once
 from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.convert import MAX_CONTEXT, check_architecture, convert
+from tellshow_assets.lm.eight_bit import PROPERTIES
 from tellshow_assets.lm.engine import Answer, Finish, Request, chat_text, takes_system_role
+from tellshow_assets.lm.quality import is_looping
 from tellshow_assets.lm.runtime import genai, ov
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import CHECKPOINT_FILES, SMALL_FILES, Weights
@@ -21,6 +24,8 @@ from tellshow_assets.progress import log
 
 SMALL_MODEL = 0.6e9  # bytes; 1 GB of attention cache fills all slots of such a model, and larger ones get 2
 TOKENS_A_STEP = 1024
+LOOP_CHECKS = range(160, 2**20, 32)  # the lengths in tokens at which an answer is checked for a loop
+CUT_LOOP = "The answer was cut short, since it was looping."
 
 
 def prepare(lm: LanguageModel, weights: Weights) -> Path:
@@ -54,7 +59,16 @@ def _converted(checkpoint: Path, revision: str) -> Path:
 
     if not (checkpoint / "tokenizer.json").exists():
         raise StudyError(f"{checkpoint} needs tokenizer.json beside its weights.")
-    return make_once(f"lm-{revision[:16]}-{code_digest('lm/convert.py')[:8]}", fill)
+    converter = digest(code_digest("lm/convert.py"), code_digest("lm/eight_bit.py"))
+    return make_once(f"lm-{revision[:16]}-{converter[:8]}", fill)
+
+
+@dataclass
+class _Running:
+    handle: Any
+    request: Request
+    known: dict[str, Any]  # of its answer
+    tokens: list[int] = field(default_factory=list)
 
 
 class LocalEngine:
@@ -67,7 +81,7 @@ class LocalEngine:
         scheduler.cache_size, scheduler.max_num_batched_tokens = 1 if size < SMALL_MODEL else 2, TOKENS_A_STEP
         scheduler.enable_prefix_caching = True  # the instruction before the passage is read only once
         try:
-            self._pipeline = genai.ContinuousBatchingPipeline(path, scheduler, "CPU", _cache_precision())
+            self._pipeline = genai.ContinuousBatchingPipeline(path, scheduler, "CPU", PROPERTIES | _cache_precision())
         except RuntimeError as error:
             raise StudyError(
                 f"OpenVINO can't open {path}: {str(error).strip().splitlines()[-1]} If the file is damaged, "
@@ -84,14 +98,16 @@ class LocalEngine:
         self._ends = set(self._encode(self._chat.get_eos_token())) if self._tokenizer else set()
         self._has_system_role = takes_system_role(self._render)
         self._numbers = count()
-        self._running: dict[str, tuple[Any, Request, dict[str, Any]]] = {}
+        self._running: dict[str, _Running] = {}
 
     def exchange(self, requests: list[Request]) -> list[Answer]:
         answers = [answer for request in requests if (answer := self._add(request))]
         if self._running:
             self._pipeline.step()
-        ended = [key for key, (handle, *_) in self._running.items() if _has_ended(handle)]
-        return answers + [self._answer(*self._running.pop(key)) for key in ended]
+        ended = [answer for running in self._running.values() if (answer := self._answer_so_far(running))]
+        for answer in ended:
+            del self._running[answer.key]
+        return answers + ended
 
     def _add(self, request: Request) -> Answer | None:
         text, note = chat_text(request, self._render, has_system_role=self._has_system_role)
@@ -104,7 +120,7 @@ class LocalEngine:
         if config.do_sample:
             sampling |= {"temperature": round(config.temperature, 4), "top_p": round(config.top_p, 4)}
         known = {"prompt_tokens": len(ids), "sampling": sampling, "note": note}
-        self._running[request.key] = (handle, request, known)
+        self._running[request.key] = _Running(handle, request, known)
         return None
 
     def _render(self, messages: list[dict[str, str]]) -> str:
@@ -121,13 +137,26 @@ class LocalEngine:
             config.top_p = request.top_p
         return config
 
-    def _answer(self, handle: Any, request: Request, known: dict[str, Any]) -> Answer:
-        if handle.get_status() != genai.GenerationStatus.FINISHED:  # dropped: it can't fit the cache
-            return Answer(request.key, "too_long", **known)
-        output = handle.read_all()[0]
-        text = request.start + (self._tokenizer or self._chat).decode(output.generated_ids)
-        finish: Finish = "length" if output.finish_reason == genai.GenerationFinishReason.LENGTH else "stop"
-        return Answer(request.key, finish, text, completion_tokens=len(output.generated_ids), **known)
+    def _answer_so_far(self, running: _Running) -> Answer | None:
+        """The answer, if it has ended. A loop is ended here: it would run to the limit, and then be left out."""
+        handle, tokens, known = running.handle, running.tokens, running.known
+        finish: Finish = "length"
+        while handle.can_read():
+            for output in handle.read().values():
+                tokens += output.generated_ids
+                finish = "stop" if output.finish_reason == genai.GenerationFinishReason.STOP else "length"
+        if handle.get_status() == genai.GenerationStatus.RUNNING:
+            if not (len(tokens) in LOOP_CHECKS and is_looping(self._decode(tokens))):
+                return None
+            handle.stop()
+            known = known | {"note": CUT_LOOP}
+        elif handle.get_status() != genai.GenerationStatus.FINISHED:  # dropped: it can't fit the cache
+            return Answer(running.request.key, "too_long", **known)
+        text = running.request.start + self._decode(tokens)
+        return Answer(running.request.key, finish, text, completion_tokens=len(tokens), **known)
+
+    def _decode(self, tokens: list[int]) -> str:
+        return (self._tokenizer or self._chat).decode(tokens)
 
     def _encode(self, text: str) -> list[int]:
         if self._tokenizer:
@@ -143,7 +172,3 @@ def _cache_precision() -> dict[str, str]:
     """OpenVINO's 8-bit attention cache rounds by how a prompt was cut into steps, so answers would vary by batch."""
     is_bf16 = ov.Core().get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
     return {"KV_CACHE_PRECISION": "bf16" if is_bf16 else "f16"}
-
-
-def _has_ended(handle: Any) -> bool:
-    return bool(handle.get_status() != genai.GenerationStatus.RUNNING)

@@ -44,7 +44,7 @@ def judge(answer: Answer, passage: str, start: str = "", *, reasons_first: bool 
         return text, "refused"
     if _copied_share(words, _words(passage)) > 0.5:
         return text, "copied"
-    return text, "looping" if _is_looping(words) else "ok"
+    return text, "looping" if is_looping(own) else "ok"
 
 
 def without_reasoning(text: str) -> str:
@@ -72,6 +72,6 @@ def _copied_share(words: list[str], passage: list[str]) -> float:
     return sum(run in original for run in runs) / len(runs) if runs else 0
 
 
-def _is_looping(words: list[str]) -> bool:
-    runs = _runs(words, 4)
+def is_looping(text: str) -> bool:
+    runs = _runs(_words(text), 4)
     return len(runs) >= 8 and len(set(runs)) <= len(runs) / 2

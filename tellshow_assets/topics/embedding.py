@@ -17,7 +17,7 @@ from tellshow_assets.warehouse.cache import Cache
 
 TEXTS_A_ROUND = 512  # stored together, so that a killed run loses seconds
 PART_TOKENS = 256  # gave better topics than 64, 128 or 512
-PARTS_A_BATCH = 16
+PARTS_A_BATCH = 8
 _FILES = ["tokenizer.json", "onnx/model.onnx", "model.onnx"]
 
 
@@ -29,7 +29,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str], cache: Cache) -> np.ndarray:
         """A unit vector for each text."""
-        keys = [digest(self.weights.revision, PART_TOKENS, text) for text in texts]
+        keys = [digest(self.weights.revision, PART_TOKENS, "8-bit", text) for text in texts]
         stored = cache.keys("embedding")
         new = {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}
         for key, vector in zip(new, track(self.compute(list(new.values())), len(new), "Embedding"), strict=True):
@@ -89,10 +89,12 @@ class Embedder:
 
     @cached_property
     def _compiled(self) -> Any:
+        from tellshow_assets.lm.eight_bit import PROPERTIES, quantize_products
         from tellshow_assets.lm.runtime import ov
 
-        path = self._file("onnx/model.onnx", "model.onnx")
-        return ov.Core().compile_model(path, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT"})
+        model = ov.Core().read_model(self._file("onnx/model.onnx", "model.onnx"))
+        quantize_products(model)
+        return ov.Core().compile_model(model, "CPU", PROPERTIES | {"PERFORMANCE_HINT": "THROUGHPUT"})
 
 
 def recorded_weights(model: str, revision: str, study: Path) -> Weights:

@@ -1,8 +1,9 @@
 """Latent Dirichlet allocation, by tomotopy's Gibbs sampler, with MALLET's default priors as in the paper."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,29 @@ def default_k(passages: int) -> int:
     return min(max(round(math.sqrt(passages / 2)), 3), 50)
 
 
+def train(
+    bags: Iterable[str],
+    k: int,
+    seed: int,
+    iterations: int,
+    optimize_priors: bool = False,
+    seed_words: Iterable[Sequence[str]] = (),
+) -> Any:
+    import tomotopy
+
+    model = tomotopy.LDAModel(k=k, alpha=ALPHA_SUM / k, eta=ETA, seed=seed)
+    model.optim_interval = 10 if optimize_priors else 0
+    model.burn_in = iterations // 5 if optimize_priors else 0
+    for topic, words in enumerate(seed_words):
+        for word in words:
+            model.set_word_prior(word.lower(), [SEEDED if other == topic else ETA / 100 for other in range(k)])
+    for tokens in bags:
+        model.add_doc(tokens.split())
+    # A seed repeats only for a fixed number of workers. Cores go to several models at once instead.
+    model.train(iterations, workers=1)
+    return model
+
+
 def fit_lda(
     bags: Mapping[str, str],
     k: int,
@@ -27,29 +51,16 @@ def fit_lda(
     seed_words: Mapping[str, Sequence[str]] | None = None,
 ) -> Fit:
     """`bags` has each bag's words by its passages' ids, both with spaces between. No bag may be empty."""
-    import tomotopy
-
-    model = tomotopy.LDAModel(k=k, alpha=ALPHA_SUM / k, eta=ETA, seed=seed)
-    model.optim_interval = 10 if optimize_priors else 0
-    model.burn_in = iterations // 5 if optimize_priors else 0
-    seeded = list((seed_words or {}).items())[:k]
-    for topic, (_, words) in enumerate(seeded):
-        for word in words:
-            model.set_word_prior(word.lower(), [SEEDED if other == topic else ETA / 100 for other in range(k)])
-    for tokens in bags.values():
-        model.add_doc(tokens.split())
-    # A seed repeats only for a fixed number of workers. Cores go to several models at once instead.
-    model.train(iterations, workers=1)
+    seeded = dict(list((seed_words or {}).items())[:k])
+    model = train(bags.values(), k, seed, iterations, optimize_priors, seeded.values())
     word_weights = np.array([model.get_topic_word_dist(topic) for topic in range(k)])
-    counts = np.zeros_like(word_weights)
+    used = np.zeros(word_weights.shape, bool)
     for doc in model.docs:
-        np.add.at(counts, (doc.topics, doc.words), 1)
+        used[doc.topics, doc.words] = True
     # Short texts tie often. Settled here, a tie doesn't depend on how the topics are numbered later.
     weights = np.array([doc.get_topic_dist() for doc in model.docs], float) * (1 - 1e-10 * np.arange(k))
-    labels = np.array([name for name, _ in seeded] + [""] * (k - len(seeded)))
-    return Fit(
-        np.array(list(model.used_vocabs)), np.where(counts, word_weights, 0), *_by_passage(bags, weights), labels
-    )
+    labels = np.array([*seeded, *[""] * (k - len(seeded))])
+    return Fit(np.array(list(model.used_vocabs)), np.where(used, word_weights, 0), *_by_passage(bags, weights), labels)
 
 
 def place(fit: Fit, bags: Mapping[str, str]) -> Fit:

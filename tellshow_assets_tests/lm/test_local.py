@@ -6,8 +6,9 @@ import pytest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.lm import retell
 from tellshow_assets.lm.engine import NO_SYSTEM_ROLE
-from tellshow_assets.lm.local import LocalEngine, prepare
+from tellshow_assets.lm.local import CUT_LOOP, LOOP_CHECKS, LocalEngine, prepare
 from tellshow_assets.lm.prompts import Prompt
+from tellshow_assets.lm.quality import judge
 from tellshow_assets_tests.lm.asking import ask
 from tellshow_assets_tests.lm.tiny import TEMPLATE, make_checkpoint
 from tellshow_assets_tests.studies import make_study, query, run
@@ -60,6 +61,13 @@ def test_an_answer_ends_at_the_tokenizers_end_token(tmp_path, reteller):
     make_checkpoint(tmp_path / "tiny")
     answers = ask(reteller(model="tiny", temperature=2, max_tokens=400), range(8))
     assert "stop" in {answer.finish_reason for answer in answers}
+
+
+def test_a_loop_is_cut_short_and_judged_as_one(tmp_path, reteller):
+    make_checkpoint(tmp_path / "tiny", tie_word_embeddings=True)  # so that each token predicts itself
+    (answer,) = ask(reteller(model="tiny", max_tokens=900), PASSAGES[:1])
+    assert (answer.completion_tokens, answer.note) == (LOOP_CHECKS[0], CUT_LOOP)
+    assert judge(answer, PASSAGES[0])[1] == "looping"
 
 
 def test_a_template_without_a_system_role_is_recorded(tmp_path, reteller):
