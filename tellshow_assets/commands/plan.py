@@ -1,96 +1,128 @@
 """`tellshow plan`: what a run would compute, cost and send."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
 
 from tellshow_assets.commands.terminal import plain, showing_progress, table
 from tellshow_assets.defs.corpus import load_passages
 from tellshow_assets.defs.graph import UNTIL, study_stages
 from tellshow_assets.lm import approval
-from tellshow_assets.lm.grid import grid
-from tellshow_assets.lm.plan import Plan
-from tellshow_assets.lm.plan import plan as plan_cell
-from tellshow_assets.lm.retell import Retelling
+from tellshow_assets.lm.grid import grid, language_models
+from tellshow_assets.lm.plan import Plan, estimate
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.progress import duration
+from tellshow_assets.section import identifier
 from tellshow_assets.study import Study, load_study
+from tellshow_assets.topics.topicgpt.prompts import assign_prompt, suggest_prompt
+from tellshow_assets.validation.ratings.judge import task_requests
 from tellshow_assets.warehouse.stages import Run
+from tellshow_assets.warehouse.tables.validation import RATING_TASKS
 
-COLUMNS = ["model", "prompt", "kept", "to retell", "tokens in", "tokens out", "time", "cost"]
+COLUMNS = ["model", "prompt", "kept", "to ask", "tokens in", "tokens out", "time", "cost"]
 JUDGE = "The judge"  # no [lm.NAME] has a space
-Plans = list[tuple[Retelling, Plan]]
+USUAL_TOPIC = "Social Class"  # for its length
+
+
+class Work(NamedTuple):
+    lm_name: str
+    lm: LanguageModel
+    prompt: str
+    plan: Plan
 
 
 def plan(study: str | None) -> None:
     loaded = load_study(study)
-    cells, advice = grid(loaded.settings)
-    stages = study_stages(loaded)
+    stages, advice = study_stages(loaded), grid(loaded.settings)[1]
     with showing_progress(), Run(loaded.private, stages, ()) as run:
         for stage in stages:
             if stage.group in UNTIL["labels"]:
                 run.refresh(stage.name)
-        lines = list(_work(loaded, cells, run)) if "passages" in run.stages else []
         due = [name for name in run.stages if not (run.is_current(name) and run.records[name].settled)]
+        lines = list(_describe(loaded, run, due)) if "passages" in run.stages else []
     print(plain("\n".join([*lines, f"Assets to compute: {', '.join(due) or 'none'}.", *([advice] if advice else [])])))
 
 
-def _work(study: Study, cells: list[Retelling], run: Run) -> Iterator[str]:
+def _describe(study: Study, run: Run, due: list[str]) -> Iterator[str]:
     passages, counts = load_passages(run), run.records["passages"].counts | run.records["books"].counts
     yield f"Books: {counts['books']:,}. Passages: {counts['passages']:,}, of which {len(passages):,} are sampled."
-    plans = [
-        (cell, plan_cell(cell, Reteller(cell.lm, study.folder, run.cache), passages, cells[:index]))
-        for index, cell in enumerate(cells)
-        if cell.lm.backend != "import"
-    ]
-    if plans:
-        yield f"\n{table(COLUMNS, [_row(cell, each) for cell, each in plans])}\n"
+    work = [*_retelling(study, run, passages), *_topicgpt(study, run, passages, due), *_judging(study, run)]
+    if work:
+        yield f"\n{table(COLUMNS, [_row(each) for each in work])}\n"
         yield "Tokens and costs are estimates. A time is from the last run, or a rough guess where it has a ~."
-    if has_topicgpt := "topicgpt" in study.settings.topics.methods:
-        yield "TopicGPT asks each model about every sampled passage too, which these figures leave out."
-    leaving: list[str] = []
     judge = study.settings.validation.judge
+    if judge and not any(each.lm_name == JUDGE for each in work):
+        yield "These figures leave out the judge, whose tasks come from the topics. Plan again after a run without it."
+    leaving: list[str] = []
     for name, lm in (study.settings.lm | ({JUDGE: judge} if judge else {})).items():
-        own = [(cell, each) for cell, each in plans if cell.lm_name == name]
-        leaving += _leaving(name, lm, own, has_topicgpt)
+        own = [each.plan for each in work if each.lm_name == name]
+        leaving += _leaving(name, lm, own)
         if lm.spending_cap is not None:
             spent = Reteller(lm, study.folder, run.cache).spent
-            is_short = spent + sum(_cost(*pair) for pair in own) > lm.spending_cap
-            verdict = (
-                "would stop the run early"
-                if is_short
-                else "should cover its retellings"
-                if own
-                else "holds for this run too"
-            )
+            is_short = spent + sum(each.cost for each in own) > lm.spending_cap
+            verdict = "could stop the run early" if is_short else "should cover these figures"
             yield f"{name} has cost {spent:,.4f} so far. Its cap of {lm.spending_cap:g} {verdict}."
     yield from leaving or ["No text would leave this machine."]
 
 
-def _row(cell: Retelling, plan: Plan) -> list[str]:
+def _retelling(study: Study, run: Run, passages: pd.DataFrame) -> Iterator[Work]:
+    openings = set()
+    for cell in grid(study.settings)[0]:
+        if cell.lm.backend != "import":
+            reteller = Reteller(cell.lm, study.folder, run.cache)
+            opening = cell.lm_name, cell.prompt.system, cell.prompt.template.partition("{passage}")[0]
+            found = estimate(
+                reteller, cell.requests(reteller, passages).values(), passages_are_read=opening in openings
+            )
+            openings.add(opening)
+            repeat = f" (repeat {cell.repeat})" if cell.repeat > 1 else ""
+            yield Work(cell.lm_name, cell.lm, cell.prompt_name + repeat, found)
+
+
+def _topicgpt(study: Study, run: Run, passages: pd.DataFrame, due: list[str]) -> Iterator[Work]:
+    """Its prompts hold a pool that is yet to be grown, so this reckons with a full pool and no stored answer."""
+    settings = study.settings.topicgpt
+    pool = [USUAL_TOPIC] * (settings.max_topics if settings.sample else len(settings.topics))
+    for name, lm in language_models(study.settings)[0].items():
+        if identifier(f"topics_topicgpt_{name}") in due:
+            reteller, texts = (
+                Reteller(lm, study.folder, run.cache),
+                passages["text"][passages["language"].map(lm.reads)],
+            )
+            requests = [reteller.request(suggest_prompt(settings, pool), text) for text in texts.head(settings.sample)]
+            assign = assign_prompt(settings, pool, small=lm.is_small)
+            requests += [reteller.request(assign, text) for text in texts]
+            yield Work(name, lm, "TopicGPT, at most", estimate(reteller, requests))
+
+
+def _judging(study: Study, run: Run) -> Iterator[Work]:
+    """By the last run's rating sheets."""
+    if (judge := study.settings.validation.judge) and "rating_tasks" in run.records:
+        reteller, tasks = Reteller(judge, study.folder, run.cache), run.working.read(RATING_TASKS, "rating_tasks")
+        yield Work(JUDGE, judge, "the last run's sheets", estimate(reteller, task_requests(tasks, reteller)))
+
+
+def _row(work: Work) -> list[str]:
+    lm, plan = work.lm, work.plan
     time = "unknown" if plan.seconds is None else ("" if plan.is_timed else "~") + duration(plan.seconds)
-    cost = f"{_cost(cell, plan):,.4f}" if cell.lm.input_price is not None else "no price set"
-    prompt = cell.prompt_name + (f" (repeat {cell.repeat})" if cell.repeat > 1 else "")
+    cost = f"{plan.cost:,.4f}" if lm.input_price is not None else "no price set"
     numbers = (f"{number:,.0f}" for number in (plan.stored, plan.new, plan.prompt_tokens, plan.completion_tokens))
-    return [cell.lm_name, prompt, *numbers, time, cost if cell.lm.backend == "openai" else ""]
+    return [work.lm_name, work.prompt, *numbers, time, cost if lm.backend == "openai" else ""]
 
 
-def _cost(cell: Retelling, plan: Plan) -> float:
-    return cell.lm.cost(plan.prompt_tokens, plan.completion_tokens)
-
-
-def _leaving(name: str, lm: LanguageModel, plans: Plans, has_topicgpt: bool) -> Iterator[str]:
-    """Every remote model is named, even one with nothing to retell."""
+def _leaving(name: str, lm: LanguageModel, plans: list[Plan]) -> Iterator[str]:
+    """Every remote model is named, even one with nothing to do."""
     if not lm.address or (approval.is_loopback(lm.address) and not lm.ray_address):
         return
     origin = approval.origin(lm.address)
-    new, words = sum(each.new for _, each in plans), sum(each.words_sent for _, each in plans)
-    place = f"the Ray cluster at {origin}" if lm.ray_address else origin
-    yield f"{name} runs at {place}."
+    yield f"{name} runs at {'the Ray cluster at ' if lm.ray_address else ''}{origin}."
     if name == JUDGE:
-        yield "  It is sent the topics and passages of the rating sheets, which these figures leave out."
+        yield "  It is sent the topics and passages of the rating sheets."
     else:
-        yield f"  Retelling would send it {new:,} passages ({words:,} words)."
-        yield from ["  TopicGPT sends it every sampled passage."] if has_topicgpt else []
+        new, words = sum(each.new for each in plans), sum(each.words_sent for each in plans)
+        yield f"  A run would send it {new:,} passages ({words:,} words with their prompts)."
     if approval.is_approved(origin):
         yield "  You have approved that address."
     else:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tellshow_assets.lm.engine import Answer
+from tellshow_assets.lm.engine import Answer, Request
 from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.quality import without_reasoning
 from tellshow_assets.lm.reteller import Reteller
@@ -18,9 +18,13 @@ _STRIKE = 'Write a line "Do not belong: " and those words, with commas between.'
 _RATING = re.compile(r"(?:rating\W*|\A\W*(?=\w+\W*\Z))(\d+(?:\.\d+)?|yes|no|very|somewhat|not)\b", re.IGNORECASE)
 
 
+def task_requests(tasks: pd.DataFrame, judge: Reteller) -> list[Request]:
+    return [judge.request(_PROMPT, _question(task)) for task in tasks.itertuples()]
+
+
 def judge_tasks(tasks: pd.DataFrame, judge: Reteller) -> tuple[list[tuple], int]:
     """The rows of rating_tasks as filled ratings, and how many of them a server failed to answer."""
-    requests = [judge.request(_PROMPT, _question(task)) for task in tasks.itertuples()]
+    requests = task_requests(tasks, judge)
     answers = judge.answer(requests, "Rating")
     rows = [
         (task.task_id, f"{MODEL} {judge.lm.model}", *_read(answers[request.key]), task.sheet, task.sheet_row + 1)
