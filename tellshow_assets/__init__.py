@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
     from tellshow_assets.notebook import Results
 
+__version__ = "0.1.0"
+
 # Libraries read these when they are imported, and worker processes inherit them. Dagster's switch is in
 # defs/home.py and OpenVINO's in lm/runtime.py.
 os.environ.update(

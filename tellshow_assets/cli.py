@@ -1,18 +1,25 @@
 """The command line: its arguments, and how errors are shown."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from tellshow_assets import __version__
 from tellshow_assets.errors import StudyError
 
 STUDY_HELP = "a study's folder (default: $TELLSHOW_STUDY, else the sample in a checkout, else this folder)"
 
 
 def parser() -> argparse.ArgumentParser:
-    main = argparse.ArgumentParser("tellshow", description="Find the themes in a collection of books.")
+    main = argparse.ArgumentParser(
+        "tellshow",
+        description="Find the themes in a collection of books.",
+        epilog="To try it: `tellshow init sample --sample`, then `tellshow run sample`. Each command has its --help.",
+    )
+    main.add_argument("--version", action="version", version=f"tellshow {__version__}")
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, help: str) -> argparse.ArgumentParser:
@@ -27,13 +34,14 @@ def parser() -> argparse.ArgumentParser:
     run = command("run", "bring the study up to date, and publish its results")
     run.add_argument("--until", choices=["passages", "labels", "retellings"], help="stop after this part")
     run.add_argument("--recheck", action="store_true", help="ask remote sources whether fetched files have changed")
-    command("ui", "open Dagster's UI, and run the study's schedule").add_argument("--port", type=int, default=3000)
+    ui = command("ui", "serve Dagster's UI, and run the study's schedule")
+    ui.add_argument("--port", type=int, default=3000, help="default: 3000")
     sql = command("sql", "query the published results")
     sql.add_argument("query", nargs="?", metavar="QUERY", help="without one, queries are read from the keyboard")
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
     search = command("search", "find passages by meaning, or passages like a given one")
     search.add_argument("query", nargs="?", metavar="WORDS", help='such as "a mother\'s grief"')
-    search.add_argument("--like", metavar="PASSAGE_ID")
+    search.add_argument("--like", metavar="PASSAGE_ID", help="in place of words")
     search.add_argument("--top", type=int, default=10, metavar="N", help="how many to show")
     search.add_argument("--format", choices=["text", "csv"], default="text")
     trend = command("trend", "a topic's share by decade or by any metadata, with its trend or difference")
@@ -72,14 +80,26 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
-    known, rest = parser().parse_known_args(arguments)
+    main = parser()
+    known, rest = main.parse_known_args((sys.argv[1:] if arguments is None else arguments) or ["--help"])
     # Before Python 3.12, argparse misses an optional argument that comes after an option.
     if len(rest) == 1 and not rest[0].startswith("-") and vars(known).get("query", "") is None:
-        return vars(known) | {"query": rest[0]}
-    return vars(parser().parse_args(arguments))
+        known.query = rest.pop()
+    if rest:
+        advice = "" if rest[0].startswith("-") else " Put quotes around a folder's name or a query that has spaces."
+        main.error(f"{known.command} doesn't take `{' '.join(rest)}`.{advice}")
+    return vars(known)
+
+
+def _use_utf8() -> None:
+    """Windows gives files and pipes a code page that lacks most letters. A terminal keeps its own encoding."""
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _use_utf8()
     options = _parse(arguments)
     command = options.pop("command")
     try:

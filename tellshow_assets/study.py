@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from tellshow_assets.decoding import decode
 from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import RESULTS, study_folder
+from tellshow_assets.folders import PRIVATE, RESULTS, SETTINGS, study_folder
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.settings import Settings
 
@@ -21,7 +21,7 @@ class Study:
 
     @property
     def private(self) -> Path:
-        return self.folder / ".tellshow"
+        return self.folder / PRIVATE
 
     @property
     def results(self) -> Path:
@@ -37,9 +37,7 @@ class Study:
 
 def load_study(named: str | Path | None = None) -> Study:
     folder = study_folder(named)
-    if not folder.is_dir():
-        raise StudyError(f"{folder} is not a folder. Name a study's folder, or start one with `tellshow init`.")
-    path = folder / "study.toml"
+    path = folder / SETTINGS
     return Study(folder, _read_settings(path) if path.exists() else Settings())
 
 

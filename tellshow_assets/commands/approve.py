@@ -1,10 +1,13 @@
 """`tellshow approve`: the user's word that passages may go to a remote address."""
 
+from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.approval import approvals_file, approved, set_approval
 
 
 def approve(address: str | None, revoke: bool) -> None:
     if address:
         set_approval(address, given=not revoke)
+    elif revoke:
+        raise StudyError("Name the address to revoke. `tellshow approve` lists them.")
     print(f"Your studies may send passages to: {', '.join(sorted(approved())) or 'no remote address'}")
     print(f"The list is in {approvals_file()}")

@@ -8,29 +8,33 @@ from tellshow_assets.corpus.gutenberg import CLASSICS
 from tellshow_assets.corpus.shelf import book_files, files_under
 from tellshow_assets.errors import StudyError
 from tellshow_assets.export import write_csv
-from tellshow_assets.folders import RESULTS, SAMPLE, study_folder
+from tellshow_assets.folders import RESULTS, SAMPLE, SETTINGS, study_folder
 
-TEMPLATE = Path(__file__).with_name("study.toml")
+TEMPLATE = Path(__file__).with_name(SETTINGS)
 
 
 def init(study: str | None, sample: bool, classics: bool) -> None:
-    folder = study_folder(study)
-    if (folder / "study.toml").exists():
+    folder = study_folder(study, may_be_new=True)
+    if (folder / SETTINGS).exists():
         raise StudyError(f"{folder} is a study already. Edit its study.toml, or name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    books = folder if book_files(folder, []) and not (folder / "books").is_dir() else folder / "books"
     if sample:
         _copy_sample(folder)
     else:
-        for each in (books, folder / "labels", folder / "annotations"):
-            each.mkdir(exist_ok=True)
-        settings = TEMPLATE.read_text(encoding="utf-8")
-        if classics:
-            settings = settings.replace("# gutenberg = [1342, 23]", f"gutenberg = {[book.id for book in CLASSICS]}")
-            _write_classics(folder / "classics_metadata.csv")
-        (folder / "study.toml").write_text(settings, encoding="utf-8")
-    first = "" if sample or classics or books == folder else f"Put your books in {books}. "
+        _lay_out(folder, classics)
+    first = "" if classics or book_files(folder, []) else f"Put your books in {folder / 'books'}. "
     print(f"Started a study in {folder}. {first}Next: tellshow run {shlex.quote(study or str(folder))}")
+
+
+def _lay_out(folder: Path, classics: bool) -> None:
+    books = [] if book_files(folder, []) else ["books"]  # an empty books/ would hide those that lie in the folder
+    for name in (*books, "labels", "annotations"):
+        (folder / name).mkdir(exist_ok=True)
+    settings = TEMPLATE.read_text(encoding="utf-8")
+    if classics:
+        settings = settings.replace("# gutenberg = [1342, 23]", f"gutenberg = {[book.id for book in CLASSICS]}")
+        _write_classics(folder / "classics_metadata.csv")
+    (folder / SETTINGS).write_text(settings, encoding="utf-8")
 
 
 def _copy_sample(folder: Path) -> None:

@@ -1,9 +1,12 @@
 """`tellshow search`: passages by meaning, or like a given passage."""
 
+import os
 import sys
 import textwrap
+from pathlib import Path
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from tellshow_assets.commands.terminal import plain
 from tellshow_assets.errors import StudyError
@@ -19,29 +22,35 @@ _BEST = """SELECT similarity, passage_id, title, author, place, text
 
 
 def search(study: str | None, query: str | None, like: str | None, top: int, format: str) -> None:
-    if study and not (query or like):
+    if study and not (query or like) and not os.path.exists(Path(study, RESULTS)):  # noqa: PTH110  # never raises
         study, query = None, study
     if bool(query) == bool(like):
         raise StudyError("Give either words, as in \"a mother's grief\", or --like and a passage's id.")
+    if top < 1:
+        raise StudyError("--top takes a number from 1.")
     folder = study_folder(study)
-    path = folder / RESULTS.parent / FILE
     with connect(folder) as db:
-        models = db.sql("SELECT model, revision FROM embeddings").fetchall()
-        if not (models and path.exists()):
-            raise StudyError('Search needs the embeddings of a full run with "showtell" among the methods.')
-        index = Index.from_bytes(path.read_bytes())
-        if like and like not in index.passage_ids:
-            raise StudyError(f"No embedded passage has the id {like!r}. Ids are in the table `passages`.")
-        if like:
-            vector = index.vectors[index.passage_ids == like][0]
-        else:
-            vector = next(Embedder(recorded_weights(models[0][0], models[0][1], folder)).compute([query or ""]))
-        similarities = index.similarities(vector, centred=bool(like))
-        db.register("found", pd.DataFrame({"passage_id": index.passage_ids, "similarity": similarities}))
-        rows = db.execute(_BEST, [like, max(top, 1)]).fetchall()
+        db.register("found", _similarities(db, folder, query, like))
+        rows = db.execute(_BEST, [like, top]).fetchall()
         if format == "csv":
             write_csv(sys.stdout, [name for name, *_ in db.description], rows)
             return
     for similarity, passage_id, title, author, place, text in rows:
         heading = f"{similarity:.2f}  {title}{f', by {author}' if author else ''}, {place:.0%} through  ({passage_id})"
         print(plain(f"{heading}\n{textwrap.fill(text, 100, initial_indent='    ', subsequent_indent='    ')}\n"))
+
+
+def _similarities(db: DuckDBPyConnection, folder: Path, query: str | None, like: str | None) -> pd.DataFrame:
+    path = folder / RESULTS.parent / FILE
+    embedded_by = db.sql("SELECT model, revision FROM embeddings").fetchall()
+    if not (embedded_by and path.exists()):
+        raise StudyError('Search needs the embeddings of a full run with "showtell" among the methods.')
+    index = Index.from_bytes(path.read_bytes())
+    if query:
+        model, revision = embedded_by[0]
+        vector = next(Embedder(recorded_weights(model, revision, folder)).compute([query]))
+    elif like in index.passage_ids:
+        vector = index.vectors[index.passage_ids == like][0]
+    else:
+        raise StudyError(f"No embedded passage has the id {like!r}. Ids are in the table `passages`.")
+    return pd.DataFrame({"passage_id": index.passage_ids, "similarity": index.similarities(vector, centred=not query)})

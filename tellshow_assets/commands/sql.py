@@ -32,12 +32,12 @@ def sql(study: str | None, query: str | None, format: str) -> None:
 def _typed_queries() -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401  # gives input() a history
-    print("End a query with a semicolon. Leave with Ctrl-D.")
+    print("End a query with a semicolon. Type quit to leave.")
     lines: list[str] = []
     with suppress(EOFError):
-        while True:
-            lines.append(input("... " if lines else "sql> "))
-            if lines[-1].rstrip().endswith(";"):
+        while (line := input("... " if lines else "sql> ")).strip("; ").lower() not in {"quit", "exit"}:
+            lines.append(line)
+            if line.rstrip().endswith(";"):
                 yield "\n".join(lines)
                 lines = []
 

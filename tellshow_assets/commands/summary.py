@@ -6,17 +6,18 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from tellshow_assets.commands.terminal import plain, table
-from tellshow_assets.folders import RESULTS
+from tellshow_assets.folders import REPORT, RESULTS
 from tellshow_assets.results import connect
 
 FILES_NAMED = 5
+_KINDS = {"file": "files", "part": "parts of books", "row": "rows of tables", "passage": "passages"}
 
 
 def summarize(folder: Path) -> str:
     with connect(folder) as db:
         parts = [_leaderboard(db), _themes(db), "\n".join([*_counts(db), *_left_out(db)])]
-    report = folder / RESULTS.parent / "report" / "index.html"
-    parts.append(f"Results: {folder / RESULTS}" + (f"\nReport:  {report}" if report.exists() else ""))
+    report = folder / REPORT  # as an address, which most terminals let one click
+    parts.append(f"Results: {folder / RESULTS}" + (f"\nReport:  {report.as_uri()}" if report.exists() else ""))
     return plain("\n" + "\n\n".join(part for part in parts if part))
 
 
@@ -48,14 +49,14 @@ def _counts(db: DuckDBPyConnection) -> Iterator[str]:
                   count(*) FILTER (status = 'ok' AND finish_reason = 'length') AS cut
               FROM retellings GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""").fetchall():
-        yield f"Retellings by {lm} ({prompt}): {statuses}." + (
-            f" {cut:,} of the ok met the token limit." if cut else ""
-        )
+        shortened = f" {cut:,} were cut at the token limit, and are used." if cut else ""
+        yield f"Retellings by {lm} ({prompt}): {statuses}.{shortened}"
 
 
 def _left_out(db: DuckDBPyConnection) -> Iterator[str]:
     if kinds := db.sql("SELECT kind, count(*) FROM rejected GROUP BY ALL ORDER BY ALL").fetchall():
-        yield f"Left out, with reasons in the table `rejected`: {', '.join(f'{kind} {n:,}' for kind, n in kinds)}."
+        counts = ", ".join(f"{_KINDS.get(kind, kind)} ({count:,})" for kind, count in kinds)
+        yield f"Left out: {counts}. The report and the table `rejected` say why."
     for file, reason in db.sql(f"SELECT file, reason FROM rejected WHERE kind = 'file' LIMIT {FILES_NAMED}").fetchall():
         yield f"  {file}: {reason}"
     if outdated := db.sql("SELECT asset FROM freshness WHERE status != 'current'").fetchall():

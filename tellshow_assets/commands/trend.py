@@ -1,7 +1,6 @@
 """`tellshow trend`: a topic's share by decade or by any metadata, with its trend or difference."""
 
 import sys
-from collections.abc import Sequence
 
 import pandas as pd
 
@@ -18,12 +17,7 @@ TITLES = {
 
 
 def trend(
-    study: str | None,
-    topics: Sequence[str],
-    by: Sequence[str] | None = None,
-    where: Sequence[str] | None = None,
-    model: str | None = None,
-    format: str = "table",
+    study: str | None, topics: list[str], by: list[str] | None, where: list[str] | None, model: str | None, format: str
 ) -> None:
     with connect(study) as db:
         found = ask(db, topics, by=by or "decade", where=where or (), model=model)

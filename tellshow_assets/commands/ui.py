@@ -18,6 +18,7 @@ from tellshow_assets.defs.home import dagster_home, open_instance
 from tellshow_assets.defs.refresh import files_state, outline
 from tellshow_assets.defs.resources import live_runs
 from tellshow_assets.errors import StudyError
+from tellshow_assets.folders import REPORT
 from tellshow_assets.study import Study, load_study
 
 HOST = "127.0.0.1"
@@ -36,7 +37,7 @@ def ui(study: str | None, port: int) -> None:
     print("Starting Dagster", flush=True)
     # Dagster imports from its working folder and reads a .env there, so it gets one of its own.
     with tempfile.TemporaryDirectory() as folder, open_instance(loaded) as instance:
-        Path(folder, "workspace.yaml").write_text(_WORKSPACE)
+        Path(folder, "workspace.yaml").write_text(_WORKSPACE, encoding="utf-8")
         # A shell's `&` has Ctrl-C ignored, and a Dagster that inherits that can't be stopped.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
@@ -60,18 +61,18 @@ class _Reloader:
     """Keeps Dagster's graph and schedule in step with the study, whose files decide both."""
 
     def __init__(self, study: Study, shown: str, address: str) -> None:
-        self.address = address
-        self._study, self._shown, self._files = study, shown, ""
+        self.study, self.address = study, address
+        self._shown, self._files = shown, ""
 
     def is_up(self) -> bool:
         return self._ask("{ version }")
 
     def look(self) -> None:
-        files = files_state(self._study)
+        files = files_state(self.study)
         if files == self._files:
             return
         try:
-            wanted = outline(load_study(self._study.folder))
+            wanted = outline(load_study(self.study.folder))
         except StudyError as error:
             print(plain(f"tellshow: {error}"), file=sys.stderr, flush=True)
             wanted = self._shown
@@ -98,5 +99,6 @@ def _attend(dagster: subprocess.Popen[bytes], reloader: _Reloader, instance: dg.
             live_runs(instance)  # so that a killed run doesn't hold up the queue
         elif is_up := reloader.is_up():
             print(f"Open {reloader.address}/asset-groups and choose Materialize all.")
+            print(f"When that run has ended, read {(reloader.study.folder / REPORT).as_uri()}")
             print("Schedules run for as long as this does. Stop it with Ctrl-C.", flush=True)
         time.sleep(SECONDS_BETWEEN_LOOKS)

@@ -45,7 +45,33 @@ def test_the_default_study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert study_folder() == tmp_path.resolve()
     monkeypatch.setenv("TELLSHOW_STUDY", "other")
-    assert study_folder() == tmp_path.resolve() / "other"
+    assert study_folder(may_be_new=True) == tmp_path.resolve() / "other"
+
+
+@pytest.mark.parametrize("part", ["books", "study.toml"])
+def test_a_part_of_a_study_stands_for_the_study(tmp_path, part):
+    assert main(["init", str(tmp_path)]) == 0
+    assert study_folder(tmp_path / part) == tmp_path.resolve()
+
+
+def test_a_study_that_is_named_books_is_its_own(tmp_path):
+    assert main(["init", str(tmp_path / "books")]) == main(["init", str(tmp_path)]) == 0
+    assert study_folder(tmp_path / "books") == tmp_path.resolve() / "books"
+
+
+@pytest.mark.parametrize("command", ["init", "plan", "run"])
+def test_the_home_folder_is_not_taken_for_a_study(tmp_path, monkeypatch, capsys, command):
+    monkeypatch.delenv("TELLSHOW_STUDY", raising=False)
+    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert main([command]) == 1
+    assert "home folder" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_or_a_mistyped_name_is_no_study(tmp_path, capsys):
+    assert main(["init", shutil.copy(STORIES[0], tmp_path)]) == main(["sql", str(tmp_path / "lvoe"), "FROM books"]) == 1
+    assert capsys.readouterr().err.count("is not a folder") == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

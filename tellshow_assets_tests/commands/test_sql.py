@@ -2,11 +2,14 @@
 
 import io
 import json
+import os
+import subprocess
 
 import pytest
 
 from tellshow_assets.cli import main
 from tellshow_assets.commands.terminal import table
+from tellshow_assets_tests.studies import started
 
 
 def test_a_query_needs_no_study_before_it(finished_study, monkeypatch, capsys):
@@ -22,6 +25,22 @@ def test_a_query_needs_no_study_before_it(finished_study, monkeypatch, capsys):
 def test_a_wrong_query(finished_study, capsys, sql, message):
     assert main(["sql", str(finished_study), sql]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_pipe_has_utf8_whatever_the_code_page(finished_study):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with started(
+        "sql", finished_study, "--format=csv", env=os.environ | {"PYTHONIOENCODING": "cp1252"}, **pipes
+    ) as sql:
+        assert sql.communicate("SELECT 'Żeromski' AS name, length(name) AS n")[0] == "name,n\nŻeromski,8\n"
+
+
+def test_typed_queries_go_on_after_a_mistake_until_quit(finished_study, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("FROM bokks;\nSELECT 6\n* 7;\nquit\nSELECT 8 * 9;\n"))
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    assert main(["sql", str(finished_study)]) == 0
+    shown = capsys.readouterr().out
+    assert ("bokks" in shown, "42" in shown, "72" in shown) == (True, True, False)
 
 
 def test_no_results_yet(tmp_path, capsys):
