@@ -31,7 +31,7 @@ def detect_language(document: Document) -> str:
 
 def language_code(text: str) -> str | None:
     """`de` for `German`, `Deutsch`, `ger`, `deu` or `de-AT`; None for what isn't one known language."""
-    bare = re.sub(r"[-_][A-Za-z]{2,4}$|\s*\(.*\)$", "", text.strip())  # without its region or script
+    bare = re.sub(r"[-_][A-Za-z]{2,4}$|\([^()]*\)$", "", text.strip())  # without its region or script
     keys = name_key(text), name_key(bare)
     return next((table[key] for table in _tables() for key in keys if key in table), None)
 

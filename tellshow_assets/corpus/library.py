@@ -1,6 +1,6 @@
 """From a study's files to its books: read, described by the user's tables, and each counted once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -19,6 +19,7 @@ class Book:
     title: str
     metadata: Metadata
     volumes: dict[str, Entry]  # by file, in order
+    copies: list[str]  # the files that were left out for these
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,18 @@ def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | 
     entries, unread = read_files(files, encoding, cache)
     joined = join_metadata(sheets, {file: entry.document for file, entry in entries.items()})
     found = find_works(joined.books, {file: entry.sketch for file, entry in entries.items()})
-    ids = _book_ids([work.files[0] for work in found.works], files)
+    copies = defaultdict(list)
+    for copy, kept in sorted(found.copies.items()):
+        copies[kept].append(copy)
+    names = [_naming_file([work.files[0], *copies[work.files[0]]], joined.books) for work in found.works]
+    ids = _book_ids(names, files)
     books = [
         Book(
             book_id,
             work.metadata.title or PurePosixPath(book_id).name,
             work.metadata,
             {file: entries[file] for file in work.files},
+            [copy for file in work.files for copy in copies[file]],
         )
         for book_id, work in sorted(zip(ids, found.works, strict=True), key=lambda pair: pair[0])
     ]
@@ -61,6 +67,11 @@ def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | 
         for reason in entry.document.left_out
     ]
     return Library(books, left_out)
+
+
+def _naming_file(copies: list[str], described: Mapping[str, Metadata]) -> str:
+    """The copy that gives a book its id. It needn't be the one that is read, so that a longer one can be added."""
+    return min(copies, key=lambda file: (not described[file].listed, len(PurePosixPath(file).stem), file))
 
 
 def _book_ids(names: list[str], files: Mapping[str, Path]) -> list[str]:

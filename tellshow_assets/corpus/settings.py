@@ -7,8 +7,9 @@ from zoneinfo import available_timezones
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from tellshow_assets.corpus.gutenberg import DEFAULT_MIRROR
 from tellshow_assets.section import Section, listed
+
+DEFAULT_MIRROR = "https://gutenberg.pglaf.org"  # run by the Project Gutenberg Literary Archive Foundation
 
 
 class GutenbergQuery(Section):
@@ -17,6 +18,9 @@ class GutenbergQuery(Section):
     bookshelf: str | None = Field(None, description="Words of a bookshelf's name.")
     language: str | None = Field(None, description="A language's name or code.")
     limit: int | None = Field(None, ge=1, strict=True, description="The most books to take. Unset: 100.")
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} = {value!r}" for name, value in self if value is not None)
 
 
 class Corpus(Section):

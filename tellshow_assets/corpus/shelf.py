@@ -1,8 +1,8 @@
 """Finding a study's files, and reading each of them only once."""
 
-import glob
 import hashlib
 import json
+import os
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -25,7 +25,7 @@ from tellshow_assets.warehouse.cache import Cache
 # In a bare folder of books, these belong to the study instead.
 _RESERVED_FILES = ("study", "themes", "codebook", "topic_labels")
 _RESERVED_FOLDERS = ("results", "labels", "annotations")
-_LITTER = ("~$", "thumbs.db", "desktop.ini", "__macosx")
+_LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx")
 _UNFINISHED = (".part", ".crdownload", ".tmp", "~")
 _HASHED_UP_TO = 10**9  # bytes; every reader refuses a larger file without reading it
 
@@ -42,15 +42,17 @@ class Entry:
 
 def files_under(folder: Path) -> dict[str, Path]:
     """A folder's files by their relative paths, without hidden ones and what programs leave behind."""
-    # Unlike Path.glob, this follows links to folders.
-    names = (Path(name) for name in glob.glob("**", root_dir=folder, recursive=True))  # noqa: PTH207
-    return {
-        printable(name.as_posix()): folder / name
-        for name in sorted(names)
-        if not (folder / name).is_dir()
-        and not name.name.lower().endswith(_UNFINISHED)
-        and not any(part.lower().startswith(_LITTER) for part in name.parts)
-    }
+    files, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        # A link may lead back to a folder above it.
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.lower().startswith(_LITTER))
+        names = [name for name in names if not name.lower().startswith(_LITTER)]
+        files += [Path(parent, name) for name in names if not name.lower().endswith(_UNFINISHED)]
+    return {printable(path.relative_to(folder).as_posix()): path for path in sorted(files)}
 
 
 def printable(name: str) -> str:

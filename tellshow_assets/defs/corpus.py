@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from tellshow_assets.corpus.changes import find_changes
-from tellshow_assets.corpus.gutenberg import Query, fetch_books
+from tellshow_assets.corpus.gutenberg import fetch_books
 from tellshow_assets.corpus.library import read_library
 from tellshow_assets.corpus.passages import cut_books
 from tellshow_assets.corpus.sample import draw_sample
@@ -20,6 +20,7 @@ from tellshow_assets.sheets import Problem
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.corpus import (
+    BOOK_COPIES,
     BOOK_FILES,
     BOOK_METADATA,
     BOOKS,
@@ -46,7 +47,7 @@ def corpus_stages(study: Study) -> list[Stage]:
         "books",
         "corpus",
         "The study's books with their metadata, each counted once, and the files that were left out.",
-        (BOOKS, BOOK_FILES, BOOK_METADATA, REJECTED),
+        (BOOKS, BOOK_FILES, BOOK_COPIES, BOOK_METADATA, REJECTED),
         partial(_books, study),
         lambda: (corpus.encoding, file_stamps([*_files(study).values(), *_tables(study)])),
         needs=("gutenberg",) if fetches else (),
@@ -105,6 +106,12 @@ def load_passages(run: Run, *, sampled: bool = True) -> pd.DataFrame:
         ORDER BY passage_id""")
 
 
+def load_book_names(run: Run) -> pd.DataFrame:
+    """The book_id and title for each file by which a user may name a book: its volumes and its copies."""
+    return run.working.query("""SELECT book_id, title, f.file FROM books
+        JOIN (SELECT book_id, file FROM book_files UNION SELECT book_id, file FROM book_copies) f USING (book_id)""")
+
+
 def rejected(kind: str, problems: Iterable[Problem]) -> list[tuple[str, str, int | None, str]]:
     return [(kind, problem.file, problem.line, problem.reason) for problem in problems]
 
@@ -119,8 +126,8 @@ def _files(study: Study) -> dict[str, Path]:
 
 def _fetch(study: Study, run: Run) -> Built:
     corpus, folder = study.settings.corpus, study.private / "gutenberg"
-    queries = [Query(**query.model_dump()) for query in corpus.gutenberg_query]
-    fetched = fetch_books(corpus.gutenberg, queries, folder=folder, mirror=corpus.mirror, recheck=run.recheck)
+    ids, queries = corpus.gutenberg, corpus.gutenberg_query
+    fetched = fetch_books(ids, queries, folder=folder, mirror=corpus.mirror, recheck=run.recheck)
     files = [(name, file_digest(folder / name)) for name in fetched.files]
     notes = [f"{problem.file}: {problem.reason}" for problem in fetched.problems[:3]]
     return Built({FETCHED: files, REJECTED: rejected("file", fetched.problems)}, notes, settled=False)
@@ -151,6 +158,7 @@ def _books(study: Study, run: Run) -> Built:
                 for book in library.books
                 for volume, (file, entry) in enumerate(book.volumes.items(), start=1)
             ],
+            BOOK_COPIES: [(book.book_id, file) for book in library.books for file in book.copies],
             BOOK_METADATA: [(book.book_id, *cell) for book in library.books for cell in book.metadata.further.items()],
             REJECTED: [row for kind, problem in library.left_out for row in rejected(kind, [problem])],
         }
@@ -195,19 +203,20 @@ def _passages(limit: int, run: Run) -> Built:
 
 def _sample(study: Study, run: Run) -> Built:
     passages = run.working.query("""
-        SELECT passage_id, book_id, kind, file, p.words,
+        SELECT passage_id, book_id, kind, words,
             passage_id IN (SELECT passage_id FROM passage_themes WHERE theme IS NOT NULL) AS labelled
-        FROM passages p JOIN books USING (book_id) ORDER BY passage_id""")
-    patterns, files = study.settings.topics.place_only, set(passages["file"])
-    placed = {file for file in files if any(fnmatch(file.lower(), pattern.lower()) for pattern in patterns)}
-    passages["fitted"] = ~passages["file"].isin(placed)
+        FROM passages ORDER BY passage_id""")
+    patterns, books = study.settings.topics.place_only, set(passages["book_id"])
+    names = load_book_names(run)[["book_id", "file"]].to_numpy()
+    placed = {book for book, file in names if any(fnmatch(file.lower(), pattern.lower()) for pattern in patterns)}
+    passages["fitted"] = ~passages["book_id"].isin(placed)
     chunks, labelled = passages[passages["kind"] == "chunk"], passages[passages["labelled"]]
     size = study.settings.corpus.sample
     size = size if isinstance(size, int) else len(chunks) if size == "all" else labelled["fitted"].sum()
     # Books that are only placed get as many passages each as the others, and take none from them.
-    more = math.ceil(size / max(len(files - placed), 1) * len(placed))
+    more = math.ceil(size / max(len(books - placed), 1) * len(placed))
     sample = pd.concat([draw_sample(chunks[chunks["fitted"]], size), draw_sample(chunks[~chunks["fitted"]], more)])
-    missed = len(files) - sample["book_id"].nunique() if size else 0
+    missed = len(books) - sample["book_id"].nunique() if size else 0
     notes = [f"{missed:,} books have no passage in the sample. Raise `sample` to include them."] if missed else []
     notes += ["No book's file fits `place_only`, so all books are fitted."] if patterns and not placed else []
     return Built({SAMPLED_PASSAGES: pd.concat([sample, labelled])}, notes)

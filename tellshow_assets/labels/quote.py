@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -47,9 +48,14 @@ def tag_key(tag: str) -> str:
 
 def merge_repeats(quotes: Iterable[Quote]) -> list[Quote]:
     """A quote that one source gives several times is one quote, with all its tags."""
-    merged: dict[str, Quote] = {}
+    repeats: dict[str, list[Quote]] = defaultdict(list)
     for quote in quotes:
-        if (first := merged.setdefault(quote.quote_id, quote)) is not quote:
-            tags, themes = tidy_tags(first.tags + quote.tags), tidy_tags(first.themes + quote.themes)
-            merged[quote.quote_id] = replace(first, tags=tags, themes=themes)
-    return list(merged.values())
+        repeats[quote.quote_id].append(quote)
+    return [
+        replace(
+            same[0],
+            tags=tidy_tags(tag for quote in same for tag in quote.tags),
+            themes=tidy_tags(theme for quote in same for theme in quote.themes),
+        )
+        for same in repeats.values()
+    ]

@@ -8,14 +8,14 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from tellshow_assets.errors import UnreadableError
 from tellshow_assets.sheets.grid import Line, expected_names, filled_lines, find_header
-from tellshow_assets.sheets.limits import check_unpacked_size
+from tellshow_assets.sheets.limits import check_cells, check_unpacked_size
 
 
 def excel_lines(path: Path, expect: Collection[str]) -> list[Line]:
     """The visible worksheet with most of the likely column names; of equals, the first."""
     try:
         worksheets = [lines for lines in _visible_worksheets(path) if lines]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise UnreadableError(
             f"{path.name} can't be opened as a workbook ({error}). Save it again as .xlsx or CSV, without a password."
         ) from error
@@ -29,10 +29,11 @@ def _visible_worksheets(path: Path) -> list[list[Line]]:
     with CalamineWorkbook.from_path(path) as workbook:
         names = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         merged = path.suffix.lower() != ".ods"  # the library reads merged cells only from Excel's formats
-        return [_lines(workbook.get_sheet_by_name(name, load_merged_cells=merged)) for name in names]
+        return [_lines(path, workbook.get_sheet_by_name(name, load_merged_cells=merged)) for name in names]
 
 
-def _lines(worksheet: CalamineSheet) -> list[Line]:
+def _lines(path: Path, worksheet: CalamineSheet) -> list[Line]:
+    check_cells(path.name, worksheet.height, worksheet.width)
     top, left = worksheet.start or (0, 0)
     rows = [
         [cell.value if isinstance(cell, CellError) else cell for cell in row]

@@ -5,10 +5,12 @@ import json
 import math
 import statistics
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from tellshow_assets.errors import UnreadableError
+from tellshow_assets.sheets.limits import check_cells
 from tellshow_assets.sheets.sheet import Row, Sheet, name_key
 
 HEADER_WITHIN = 50  # lines that aren't empty
@@ -73,6 +75,7 @@ def build_sheet(name: str, header: list[str | None], body: list[Line]) -> Sheet:
     used = {place for line in body for place, cell in enumerate(line.cells) if cell}
     places = [place for place, cell in enumerate(header) if cell or place in used]
     columns = _number_repeats([" ".join((header[place] or f"column {place + 1}").split()) for place in places])
+    check_cells(name, len(body), len(header))
     rows = []
     for number, cells in body:
         if any(cells[len(header) :]):
@@ -88,10 +91,11 @@ def build_sheet(name: str, header: list[str | None], body: list[Line]) -> Sheet:
 def _number_repeats(names: list[str]) -> list[str]:
     """`love`, `love (2)`, `love (3)`."""
     unique: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
     for name in names:
-        numbered, count = name, 1
+        numbered = name
         while numbered in unique:
-            count += 1
-            numbered = f"{name} ({count})"
+            repeats[name] += 1
+            numbered = f"{name} ({repeats[name] + 1})"
         unique[numbered] = None
     return list(unique)

@@ -7,6 +7,7 @@ from tellshow_assets.errors import UnreadableError
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 1_000 * MEGABYTE
 MAX_UNPACKED_BYTES = 2_000 * MEGABYTE
+MAX_CELLS = 50_000_000
 
 
 def check_file_size(path: Path) -> None:
@@ -23,4 +24,13 @@ def check_unpacked_size(path: Path, size: int) -> None:
         raise UnreadableError(
             f"{path.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE:,} MB "
             "for a table. Split it."
+        )
+
+
+def check_cells(name: str, rows: int, columns: int) -> None:
+    """Empty cells take no room in a file, but they do in memory."""
+    if rows * columns > MAX_CELLS:
+        raise UnreadableError(
+            f"{name} has {rows:,} rows and {columns:,} columns, over the limit of {MAX_CELLS:,} cells. "
+            "Split it, or delete any stray cell far from the table."
         )

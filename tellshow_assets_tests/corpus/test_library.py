@@ -3,10 +3,16 @@
 import shutil
 from contextlib import closing
 
+import pytest
+
 from tellshow_assets.corpus.changes import find_changes
 from tellshow_assets.corpus.library import read_library
-from tellshow_assets.corpus.shelf import book_files, load_chapters, metadata_files
+from tellshow_assets.corpus.shelf import book_files, files_under, load_chapters, metadata_files
+from tellshow_assets.defs.corpus import corpus_stages
+from tellshow_assets.defs.validation.annotations import load_items
+from tellshow_assets.study import load_study
 from tellshow_assets.warehouse.cache import Cache
+from tellshow_assets.warehouse.stages import Run
 from tellshow_assets_tests.studies import STORIES
 
 
@@ -17,7 +23,7 @@ def test_copies_tables_litter_and_strays(tmp_path):
         shutil.copy(STORIES[0], books / name)
     (books / "cover.jpg").write_bytes(b"picture")
     (books / "extracts.csv").write_text("book,text\nSea,The tide came in.\nSea,It went out again.\n")
-    (tmp_path / "metadata.csv").write_text("file,year\nthe copy,1901\ngone,1902\n")
+    (tmp_path / "metadata.csv").write_text("file,year\nthe copy,1901\na,\ngone,1902\n")
     tables = metadata_files(tmp_path, None)
     with closing(Cache(tmp_path / ".tellshow" / "cache.sqlite")) as cache:
         library = read_library(book_files(tmp_path, tables), tables, None, cache)
@@ -37,3 +43,29 @@ def test_a_book_that_comes_back_is_added_again():
     for files in ([book], [book], [], [], [book], [book | {"digest": "2"}]):
         history += find_changes(history, files)
     assert [row["change"] for row in history] == ["added", "removed", "added", "changed"]
+
+
+@pytest.mark.parametrize(
+    ("copy", "listed", "book_id"),
+    [("story, annotated", False, "story"), ("new", True, "story"), ("new", False, "new")],
+)
+def test_a_book_answers_to_its_old_name_when_a_longer_copy_is_added(tmp_path, copy, listed, book_id):
+    shutil.copy(STORIES[0], tmp_path / "story.txt")
+    (tmp_path / f"{copy}.txt").write_bytes(STORIES[0].read_bytes() + b"\n\nAnd that was all that she ever said.")
+    if listed:
+        (tmp_path / "metadata.csv").write_text("file,year\nstory,1901\n")
+    study = load_study(tmp_path)
+    with Run(study.private, corpus_stages(study), ()) as run:
+        run.refresh("books")
+        assert run.working.query("SELECT book_id, file FROM books").to_numpy().tolist() == [[book_id, f"{copy}.txt"]]
+        assert load_items(run).find_all(["story", copy]) == [book_id, book_id]
+
+
+def test_links_to_folders_are_followed_but_not_round_and_round(tmp_path):
+    books, elsewhere = tmp_path / "books", tmp_path / "elsewhere"
+    for folder in (books, elsewhere):
+        folder.mkdir()
+        (folder / "a.txt").touch()
+        (folder / "back").symlink_to(books)
+    (books / "more").symlink_to(elsewhere)
+    assert list(files_under(books)) == ["a.txt", "more/a.txt"]

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tellshow_assets import web
 from tellshow_assets.labels.settings import Labels
-from tellshow_assets.labels.sources import visit
 from tellshow_assets.labels.sources.fetch import fetch_quotes
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.labels.site import CHALLENGE, LOGIN, LoopbackSite, goodreads, sparknotes
@@ -80,7 +80,7 @@ def test_a_site_may_have_no_robots_file(site, fetch):
 @pytest.mark.parametrize(("rules", "pauses"), [("", [2, 2]), ("User-agent: *\nCrawl-delay: 9", [9, 9])])
 def test_waits_between_requests(site, fetch, monkeypatch, rules, pauses):
     slept = []
-    monkeypatch.setattr(visit, "time", SimpleNamespace(sleep=slept.append, monotonic=lambda: 0))
+    monkeypatch.setattr(web, "time", SimpleNamespace(sleep=slept.append, monotonic=lambda: 0))
     site.pages["/robots.txt"] = rules
     fetch(FIRST, pause=2)
     assert slept == [0, *pauses]

@@ -98,14 +98,17 @@ def test_a_mistaken_profile_is_refused(mistake):
     ("name", "text", "cause"),
     [
         ("a.html", "<p>Hello</p>", "no quote"),
+        ("a.html", "<!-- never closed", "no quote"),
         ("a.html", CHALLENGE, "challenge"),
         ("a.html", sparknotes("Words", head='<link rel=canonical href="/lit/b/quotes/character/anne/">'), "theme"),
         ("a.csv", "quote,title\nWords,Emma\n", "no column `tags`"),
         ("a.csv", "quote,tags\n", "no rows"),
         ("a.json", "[1]", "keyed by passage id"),
         ("a.json", "{", "valid JSON"),
+        ("a.mht", "Content-Type: message/rfc822\n\n" * 1100, "no page"),
         ("a.pdf", "x", "no table"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_a_file_without_quotes_is_reported(tmp_path, name, text, cause):
     harvest = read(tmp_path, {name: text})
@@ -114,7 +117,32 @@ def test_a_file_without_quotes_is_reported(tmp_path, name, text, cause):
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.lists(st.sampled_from([*goodreads(("Words", "war"), after="http://[").split(">"), "<", "&"]), max_size=30))
+@given(
+    st.lists(st.sampled_from([*goodreads(("Words", "war"), after="http://[").split(">"), "<", "&", "\v"]), max_size=30)
+)
 def test_a_damaged_page_gives_quotes_or_a_reason(pieces):
     page = read_page(">".join(pieces), "page.html", {})
     assert bool(page.quotes) != bool(page.fault)
+
+
+def test_a_control_character_in_a_quote():
+    assert read_page(goodreads(("Some\vwords", "war")), "page.html", {}).quotes[0].text == "Some words"
+
+
+def test_half_an_emoji_is_dropped_from_a_tag():
+    assert split_tags('["love\\ud83d"]') == ("love",)
+
+
+VALUES = st.recursive(
+    st.sampled_from([None, True, 0, 42, 42.0, 1e99, "", "42", "Some words", "\ud83d"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["site", ""]), inner),
+    max_leaves=4,
+)
+RELEASED = {"passage_start": "It was", "passage_end": "over.", "passage_len": 42, "tags": {"site": ["war"]}}
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.dictionaries(st.sampled_from([*RELEASED, "themes"]), VALUES, max_size=2))
+def test_a_released_passage_gives_a_quote_or_a_reason(tmp_path_factory, changes):
+    harvest = read(tmp_path_factory.mktemp("labels"), {"a.json": json.dumps({"1": RELEASED | changes})})
+    assert bool(harvest.quotes) != bool(harvest.files + harvest.rows)

@@ -35,6 +35,7 @@ STORY = BookText([Chapter(None, STORIES[0].read_text(encoding="utf-8").strip().s
         ("I shall sail on Monday. Her brother laughed", "I shall", "laughed", 0),
         ("Nobody spoke of it again. ― Ann Author, The Tide", "nobody", "again", 0),
         ("Nobody spoke of it again (chapter 3, p. 12).", "nobody", "again", 0),
+        ("<i>Nobody</i> spoke&nbsp;of it again.<br />", "nobody", "again", 0),
         ("He [her brother Tom] was sorry afterwards", "He", "afterwards", 0),
     ],
 )

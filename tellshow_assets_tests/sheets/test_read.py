@@ -190,3 +190,41 @@ def test_any_file_is_read_or_refused(tmp_path_factory, content, suffix):
         assert f"any{suffix}" in str(error)
     else:
         assert all(list(row.cells) == sheet.columns for row in sheet.rows)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".xlsx", ".parquet"])
+def test_empty_cells_count_towards_the_limit(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(limits, "MAX_CELLS", 3)
+    with pytest.raises(UnreadableError, match="over the limit of 3 cells"):
+        read_sheet(two_rows(tmp_path / f"t{suffix}"))
+
+
+def test_a_value_that_parquet_stores_once_counts_each_time(tmp_path, monkeypatch):
+    duckdb.sql("SELECT repeat('a', 100) AS text FROM range(1000)").write_parquet(str(tmp_path / "t.parquet"))
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 50_000)
+    with pytest.raises(UnreadableError, match="unpacks to more than the limit"):
+        read_sheet(tmp_path / "t.parquet")
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+@settings(derandomize=True, deadline=None, max_examples=25, database=None)
+@given(place=st.floats(0, 1), damage=st.binary(min_size=1, max_size=4))
+def test_damage_is_read_or_refused(tmp_path_factory, suffix, place, damage):
+    path = tmp_path_factory.getbasetemp() / f"whole{suffix}"
+    raw = (path if path.exists() else two_rows(path)).read_bytes()
+    at = int(place * len(raw))
+    try:
+        assert read(path.parent, raw[:at] + damage + raw[at + len(damage) :], f"damaged{suffix}").columns
+    except UnreadableError as error:
+        assert f"damaged{suffix}" in str(error)
+
+
+def two_rows(path):
+    if path.suffix == ".xlsx":
+        with xlsxwriter.Workbook(path) as workbook:
+            worksheet = workbook.add_worksheet()
+            worksheet.write("A1", "a")
+            worksheet.write("B3", "b")
+    else:
+        duckdb.sql(f"COPY (FROM (VALUES ('x', NULL), (NULL, 'y')) rows(a, b)) TO '{path}'")
+    return path

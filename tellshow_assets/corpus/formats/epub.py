@@ -23,7 +23,7 @@ _PAGE_CHARACTERS = 3000  # a longer "title page" has the first chapters in it to
 def read(raw: bytes, encoding: str | None) -> Draft:
     """`encoding` is not used: an EPUB is always Unicode."""
     with open_archive(raw) as archive:
-        base = parse_xml(archive.read("META-INF/container.xml")).find(".//rootfile").get("full-path")
+        base = parse_xml(archive.read("META-INF/container.xml")).xpath("string(.//rootfile/@full-path)")
         package = parse_xml(archive.read(base))
         draft = _described(package.find("metadata"))
         draft.blocks = headings.guess(_blocks(archive, package, base, draft.left_out))
@@ -61,7 +61,7 @@ def _spine(package: Element, base: str) -> dict[str, bool]:
     pages = {
         item.get("id"): _resolve(base, item.get("href"))
         for item in package.iter("item")
-        if "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split()
+        if "html" in item.get("media-type", "html") and not _is_nav(item)
     }
     entries = [entry for entry in package.iter("itemref") if entry.get("idref") in pages]
     return {pages[entry.get("idref")]: entry.get("linear") != "no" for entry in entries}
@@ -79,20 +79,20 @@ def _check_pages(archive: ZipFile, pages: list[str]) -> None:
 
 def _labels(archive: ZipFile, package: Element, base: str) -> dict[str, str]:
     """What the table of contents calls each page."""
-    labels: dict[str, str] = {}
     members = set(archive.namelist())
-    for item in package.iter("item"):
-        if (name := _resolve(base, item.get("href", ""))) not in members:
-            continue
-        if "nav" in item.get("properties", "").split():
-            links = html.parse(decode(archive.read(name), None)).iterfind(".//nav[1]//a[@href]")
-            return {_resolve(name, link.get("href")): text_of(link) for link in links}
-        if name.endswith(".ncx") and not labels:
-            labels = {  # read as HTML, since a flaw here is no reason to refuse the book
-                _resolve(name, target.get("src", "")): text_of(target.getprevious())
-                for target in html.parse(decode(archive.read(name), None)).iter("content")
-            }
-    return labels
+    items = {name: item for item in package.iter("item") if (name := _resolve(base, item.get("href", ""))) in members}
+    tables = [name for name, item in items.items() if _is_nav(item)] + [name for name in items if name.endswith(".ncx")]
+    if not tables:
+        return {}
+    name = tables[0]
+    root = html.parse(decode(archive.read(name), None))  # as HTML, so that a flaw here doesn't cost the book
+    if _is_nav(items[name]):
+        return {_resolve(name, link.get("href")): text_of(link) for link in root.iterfind(".//nav[1]//a[@href]")}
+    return {_resolve(name, target.get("src", "")): text_of(target.getprevious()) for target in root.iter("content")}
+
+
+def _is_nav(item: Element) -> bool:
+    return "nav" in item.get("properties", "").split()
 
 
 def _with_heading(blocks: list[Block], label: str | None) -> list[Block]:

@@ -35,8 +35,8 @@ def role_of(element: Element, left_out: list[str]) -> Role | int:
     if element.attrib and (kind := _apparatus(element)):
         note_skipped(left_out, kind, element)
         return Role.SKIP
-    if tag in ("td", "th") or tag in _BLOCKS:  # a space, for where these don't end a paragraph
-        element.tail = " " + (element.tail or "")
+    if tag in ("td", "th"):
+        return Role.SPACED
     return _HEADINGS.get(tag) or (Role.BLOCK if tag in _BLOCKS else Role.INLINE)
 
 

@@ -19,6 +19,7 @@ class Role(Enum):
     SKIP = auto()
     BLOCK = auto()
     INLINE = auto()
+    SPACED = auto()  # inline, but its last word ends with it, as in a table's cell or a line of verse
 
 
 def parse_xml(raw: bytes) -> Element:
@@ -59,12 +60,14 @@ def walk(root: Element, role_of: Callable[[Element], Role | int]) -> Iterator[tu
     """The text between each two block boundaries, untidied, with the block element that holds it."""
     pieces: list[str] = []
     holders: list[tuple[Element, int]] = [(root, 0)]
+    roles: list[Role | int] = []
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
-        role = role_of(element) if event == "start" else None
+        starts = event == "start"
+        role = role_of(element) if starts else roles.pop()
         holder, level = holders[-1]
-        opens = role not in (None, Role.SKIP, Role.INLINE) and not level  # a heading stays in one piece
-        closes = event == "end" and element is holder
+        opens = starts and (role is Role.BLOCK or isinstance(role, int)) and not level  # a heading stays whole
+        closes = not starts and element is holder
         if (opens or closes) and pieces:
             if (text := "".join(pieces)).strip() or level:
                 yield Block(text, level), holder
@@ -73,7 +76,11 @@ def walk(root: Element, role_of: Callable[[Element], Role | int]) -> Iterator[tu
             holders.append((element, role if isinstance(role, int) else 0))
         elif closes:
             holders.pop()
+        if not starts:
+            pieces += ["" if role in (Role.SKIP, Role.INLINE) else " ", element.tail or ""]
+            continue
+        roles.append(role)
         if role is Role.SKIP:
             walker.skip_subtree()
         else:
-            pieces.append((element.text if event == "start" else element.tail) or "")
+            pieces.append(element.text or "")

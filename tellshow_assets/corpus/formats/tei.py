@@ -21,6 +21,7 @@ _DIVISIONS = {"div", *(f"div{depth}" for depth in range(1, 8))}
 _BLOCKS = _DIVISIONS | {
     "ab", "back", "body", "closer", "epigraph", "front", "item", "label", "lg", "opener", "p", "row", "sp", "text",
 }  # fmt: skip
+_SPACED = {"cell", "dateline", "l", "salute", "signed", "speaker", "stage"}
 _NEVER_TEXT = {
     "argument", "byline", "castList", "del", "docAuthor", "docImprint", "docTitle", "facsimile", "figure", "fw",
     "gap", "note", "rdg", "standOff", "teiHeader", "titlePage", "trailer",
@@ -52,18 +53,18 @@ def read(raw: bytes, encoding: str | None) -> Draft:
 
 
 def _mark_boundaries(root: Element) -> None:
-    """Put into the text what the markup only implies: line ends, spaces and the start of each chapter."""
+    """Put into the text what the markup only implies: line ends, one of two readings, and each chapter's start."""
     for element in root.iter("lb", "pb", "cb"):
         if element.get("break") == "no":
             _join_across(element)
         elif element.tag == "lb" or _text_before(element).endswith(("-", "¬")):
             element.text = "\n"
-    for element in root.iter("l", "cell", "speaker", "salute", "signed", "dateline", "stage"):
-        element.tail = " " + (element.tail or "")
     for choice in root.iter("choice"):  # the space between the readings is the file's indentation
-        choice.text = None
+        choice.text, readings = None, {reading.tag for reading in choice}
         for reading in choice:
             reading.tail = None
+            if _AS_PRINTED.get(reading.tag) in readings:
+                reading.clear()
     for division in list(root.iter(*_DIVISIONS)):
         if division.find("head") is None and division.get("type") in ("chapter", "letter", "liminal"):
             division.insert(0, division.makeelement("head"))
@@ -87,8 +88,6 @@ def _role(element: Element, left_out: list[str]) -> Role | int:
     tag, parent = element.tag, element.getparent()
     if tag in _NEVER_TEXT:
         return Role.SKIP
-    if tag in _AS_PRINTED and parent.tag == "choice" and parent.find(_AS_PRINTED[tag]) is not None:
-        return Role.SKIP
     if tag in _DIVISIONS and _is_apparatus(element):
         note_skipped(left_out, element.get("type", "an editor's"), element)
         return Role.SKIP
@@ -97,6 +96,8 @@ def _role(element: Element, left_out: list[str]) -> Role | int:
         previous = element.getprevious()
         depth = 1 + sum(1 for _ in element.iterancestors(*_DIVISIONS))
         return 2 * depth + (previous is not None and previous.tag == "head")
+    if tag in _SPACED:
+        return Role.SPACED
     return Role.BLOCK if tag in _BLOCKS or tag == "head" else Role.INLINE
 
 

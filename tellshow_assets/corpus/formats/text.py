@@ -8,7 +8,7 @@ from tellshow_assets.corpus.formats.files import decode
 from tellshow_assets.corpus.formats.hyphens import join_sure_breaks, mend_wrapped
 from tellshow_assets.corpus.story import headings
 from tellshow_assets.corpus.story.blocks import Block, Draft, plain_letters, tidy
-from tellshow_assets.corpus.story.header import FIELD
+from tellshow_assets.corpus.story.header import FIELD, join_subtitle
 from tellshow_assets.corpus.story.prose import ends_sentence
 
 _SAMPLE = 20_000  # characters from the middle of the file, by which its layout is judged
@@ -22,7 +22,7 @@ def read(raw: bytes, encoding: str | None) -> Draft:
 
 def paragraphs(text: str) -> Iterator[tuple[Block, int]]:
     """Each paragraph, with the number of blank lines above it."""
-    text = text.replace("\f", "\n").replace("\x1a", "")  # a page break, and DOS's end of file
+    text = join_subtitle(text).replace("\f", "\n").replace("\x1a", "")  # a page break, and DOS's end of file
     header = _HEADER.match(text)  # its lines are no paragraph's, even with no blank line under them
     if header:
         yield from ((Block(tidy(line)), 1) for line in header[0].splitlines())

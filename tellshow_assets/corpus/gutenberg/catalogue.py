@@ -1,46 +1,35 @@
 """Search Project Gutenberg's catalogue, pg_catalog.csv."""
 
 import csv
+import io
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from tellshow_assets.corpus.language import language_code
+from tellshow_assets.corpus.settings import GutenbergQuery
 from tellshow_assets.sheets.sheet import name_key
 
 CATALOGUE_PATH = "cache/epub/feeds/pg_catalog.csv"
 COLUMNS = {"Text#", "Type", "Language", "Authors", "Subjects", "Bookshelves"}
 
 
-@dataclass(frozen=True)
-class Query:
-    """Books that meet every condition given. The order, case and accents of words don't matter."""
-
-    author: str | None = None
-    subject: str | None = None
-    bookshelf: str | None = None
-    language: str | None = None
-    limit: int | None = None
-
-    def __str__(self) -> str:
-        return ", ".join(f"{name} = {value!r}" for name, value in vars(self).items() if value is not None)
-
-
 def is_catalogue(body: bytes) -> bool:
     """Whether a download starts with the catalogue's header, and doesn't end in the middle of a line."""
-    header = next(csv.reader(body[:1_000].decode("utf-8-sig", "replace").splitlines()), [])
+    header = next(csv.reader(io.StringIO(body[:1_000].decode("utf-8-sig", "replace"), newline="")), [])
     return COLUMNS.issubset(header) and body.endswith(b"\n")
 
 
-def search(catalogue: Path, query: Query) -> list[int]:
+def search(catalogue: Path, query: GutenbergQuery) -> list[int]:
     """The numbers of all texts that fit, lowest first, so that new entries don't displace earlier ones."""
+    csv.field_size_limit(max(csv.field_size_limit(), catalogue.stat().st_size))  # or a stray quote would be an error
     with catalogue.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         entries = (entry for entry in csv.DictReader(file, restval="") if entry["Type"] == "Text")
-        return sorted({int(each["Text#"]) for each in entries if each["Text#"].isdecimal() and _fits(each, query)})
+        numbers = {entry["Text#"] for entry in entries if _fits(entry, query)}
+    return sorted({int(number) for number in numbers if re.fullmatch(r"[0-9]{1,9}", number)})
 
 
-def _fits(entry: dict[str, str], query: Query) -> bool:
+def _fits(entry: dict[str, str], query: GutenbergQuery) -> bool:
     # A role in brackets marks a translator, editor or illustrator.
     authors = [name for name in entry["Authors"].split(";") if not name.rstrip().endswith("]")]
     return (

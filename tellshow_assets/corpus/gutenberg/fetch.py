@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import requests
-
-from tellshow_assets.corpus.gutenberg.catalogue import CATALOGUE_PATH, Query, is_catalogue, search
-from tellshow_assets.corpus.gutenberg.mirror import DEFAULT_MIRROR, Mirror, MirrorError
+from tellshow_assets.corpus.gutenberg.catalogue import CATALOGUE_PATH, is_catalogue, search
+from tellshow_assets.corpus.gutenberg.mirror import Mirror, MirrorError
+from tellshow_assets.corpus.settings import DEFAULT_MIRROR, GutenbergQuery
 from tellshow_assets.sheets import Problem
 
 DEFAULT_LIMIT = 100  # a loose query fits tens of thousands of books
@@ -25,7 +25,7 @@ class Fetched:
 
 def fetch_books(
     ids: Sequence[int],
-    queries: Sequence[Query] = (),
+    queries: Sequence[GutenbergQuery] = (),
     *,
     folder: Path,
     mirror: str = DEFAULT_MIRROR,
@@ -37,8 +37,8 @@ def fetch_books(
 
     `pause` is the seconds between requests: by default two, and none for a mirror on this machine.
     """
-    with requests.Session() as session:
-        cache = _Cache(folder, Mirror(mirror, session, pause=pause, timeout=timeout), recheck)
+    with closing(Mirror(mirror, pause=pause, timeout=timeout)) as visited:
+        cache = _Cache(folder, visited, recheck)
         wanted = set(ids)
         if queries and cache.have(CATALOGUE, [CATALOGUE_PATH], is_catalogue):
             wanted.update(*(_select(folder / CATALOGUE, query, cache.problems) for query in queries))
@@ -75,7 +75,7 @@ class _Cache:
         return target.exists()
 
 
-def _select(catalogue: Path, query: Query, problems: list[Problem]) -> list[int]:
+def _select(catalogue: Path, query: GutenbergQuery, problems: list[Problem]) -> list[int]:
     numbers = search(catalogue, query)
     if not numbers:
         reason = f"No book fits the query {query}. Check its spelling, or use fewer words."

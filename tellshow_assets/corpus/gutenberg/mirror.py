@@ -1,7 +1,6 @@
 """Keep local copies of a mirror's files, asking as little of it as possible."""
 
 import json
-import time
 import uuid
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
@@ -10,12 +9,12 @@ from urllib.parse import urlsplit
 
 import requests
 
+from tellshow_assets.corpus.settings import DEFAULT_MIRROR
 from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.approval import is_loopback
+from tellshow_assets.web import MISSING, Robot, read_body
 
-DEFAULT_MIRROR = "https://gutenberg.pglaf.org"  # run by the Project Gutenberg Literary Archive Foundation
 HUMANS_ONLY = ("gutenberg.org", "www.gutenberg.org")
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
-USER_AGENT = "tellshow (fetches chosen books for literary research)"
 PAUSE_SECONDS = 2.0  # as in the robot policy's own example
 MAX_BYTES = 200_000_000  # the catalogue, the largest file, has about 21 MB
 MAX_FAILURES_IN_A_ROW = 3
@@ -30,17 +29,17 @@ class MirrorError(Exception):
 class Mirror:
     """One run's visit to a mirror. Once it proves to be down, it isn't asked again."""
 
-    def __init__(self, url: str, session: requests.Session, *, pause: float | None, timeout: float) -> None:
-        loopback = _host(url) in LOOPBACK
+    def __init__(self, url: str, *, pause: float | None, timeout: float) -> None:
+        _check_address(url)
+        if pause is None:
+            pause = 0 if is_loopback(url) else PAUSE_SECONDS
         self._url = url.rstrip("/")
-        self._session = session
-        self._session.headers["User-Agent"] = USER_AGENT
-        self._session.trust_env = not loopback  # a proxy can't reach this machine's own servers
-        self._pause = pause if pause is not None else 0 if loopback else PAUSE_SECONDS
-        self._timeout = timeout
-        self._next_request = 0.0
+        self._robot = Robot(url, purpose="chosen books", pause=pause, timeout=timeout)
         self._failures = 0
         self._last_failure = ""
+
+    def close(self) -> None:
+        self._robot.close()
 
     def update(self, target: Path, paths: Sequence[str], is_whole: Callable[[bytes], bool]) -> None:
         """Make `target` a copy of the first of `paths` that the mirror has, or leave it and raise."""
@@ -62,20 +61,16 @@ class Mirror:
         """Whether the mirror has this address."""
         known = origin if origin.get("url") == url else {}
         headers = {condition: known[name] for name, condition in CONDITIONS.items() if name in known}
-        time.sleep(max(0, self._next_request - time.monotonic()))
-        try:
-            with self._session.get(url, headers=headers, timeout=self._timeout, stream=True) as response:
-                if response.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-                    return False
-                response.raise_for_status()
-                if not (headers and response.status_code == HTTPStatus.NOT_MODIFIED):
-                    _store(url, response, target, is_whole)
-                return True
-        finally:
-            self._next_request = time.monotonic() + self._pause
+        with self._robot.ask(url, headers=headers) as response:
+            if response.status_code in MISSING:
+                return False
+            response.raise_for_status()
+            if not (headers and response.status_code == HTTPStatus.NOT_MODIFIED):
+                _store(url, response, target, is_whole)
+            return True
 
 
-def _host(url: str) -> str:
+def _check_address(url: str) -> None:
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -87,7 +82,6 @@ def _host(url: str) -> str:
             f"Project Gutenberg blocks programs that use its website. Set `mirror` to one of its mirrors, "
             f"such as {DEFAULT_MIRROR}."
         )
-    return parts.hostname
 
 
 def _is_outage(error: Exception) -> bool:
@@ -108,12 +102,9 @@ def _cause(error: Exception) -> str:
 
 
 def _store(url: str, response: requests.Response, target: Path, is_whole: Callable[[bytes], bool]) -> None:
-    body = bytearray()
-    for piece in response.iter_content(2**16):
-        body += piece
-        if len(body) > MAX_BYTES:
-            raise MirrorError(f"sent more than the limit of {MAX_BYTES:,} bytes")
-    if not is_whole(bytes(body)):
+    if (body := read_body(response, MAX_BYTES)) is None:
+        raise MirrorError(f"sent more than the limit of {MAX_BYTES:,} bytes")
+    if not is_whole(body):
         raise MirrorError("sent a web page, or only a part of the file")
     if not target.exists() or target.read_bytes() != body:  # an untouched file needn't be read again
         _write_atomically(target, body)
@@ -133,7 +124,7 @@ def _read_origin(target: Path) -> dict[str, str]:
         return {}
 
 
-def _write_atomically(target: Path, data: bytes | bytearray) -> None:
+def _write_atomically(target: Path, data: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:

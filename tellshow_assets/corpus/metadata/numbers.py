@@ -51,5 +51,7 @@ def parse_number(word: str) -> int | None:
 
 def parse_volume(text: str) -> int | None:
     """The first number in a cell such as `2`, `v2`, `Vol. II` or `2 of 3`."""
+    if text.startswith("#DIV/0"):  # a spreadsheet's error
+        return None
     numbers = map(parse_number, re.findall(r"\d+|(?![vV]\.? ?\d)[^\W\d_]+", text))
     return next((number for number in numbers if number is not None), None)

@@ -14,22 +14,23 @@ class FileIndex:
 
     def __init__(self, identifiers: Mapping[str, str | None]) -> None:
         """`identifiers` holds each file's path and the id that it gives itself."""
-        self._files = set(identifiers)
+        self._paths = {file: _path(file) for file in identifiers}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_id: dict[str, list[str]] = defaultdict(list)
         for file, identifier in sorted(identifiers.items()):
-            self._by_stem[_stem(_path(file))].append(file)
+            self._by_stem[_stem(self._paths[file])].append(file)
             if identifier:
                 self._by_id[_fold(identifier)].append(file)
 
     def named(self, cell: str) -> list[str]:
         """The files that fit a name best. It may lack folders or a suffix, or start further up."""
-        if cell in self._files:
+        if cell in self._paths:
             return [cell]
         wanted = _path(cell)
         files = self._by_stem.get(wanted.name) or self._by_stem.get(_stem(wanted), [])
-        fits = {file: fit for file in files if (fit := _fit(wanted, _path(file)))}
-        return [file for file, fit in fits.items() if fit == max(fits.values())]
+        fits = {file: fit for file in files if (fit := _fit(wanted, self._paths[file]))}
+        best = max(fits.values(), default=None)
+        return [file for file, fit in fits.items() if fit == best]
 
     def identified(self, cell: str) -> list[str]:
         """The files that give themselves this id."""
@@ -43,10 +44,10 @@ def in_one_folder(files: list[str]) -> bool:
 
 def _fit(wanted: PurePosixPath, file: PurePosixPath) -> tuple[int, bool, bool] | None:
     """How well a file of the right stem fits (greater is better), or None if it is in another folder."""
-    folders = list(zip(reversed(wanted.parent.parts), reversed(file.parent.parts), strict=False))
+    folders = list(zip(wanted.parts[-2::-1], file.parts[-2::-1], strict=False))
     if any(ours != theirs for ours, theirs in folders):
         return None
-    return len(folders), len(folders) == len(file.parent.parts), wanted.name == file.name
+    return len(folders), len(folders) == len(file.parts) - 1, wanted.name == file.name
 
 
 def _fold(text: str) -> str:

@@ -3,6 +3,8 @@
 import unicodedata
 from dataclasses import dataclass, field
 
+from tellshow_assets.corpus.document import word_count
+
 _SIZEABLE = 100  # words
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphen, zero-width space, word joiner, byte order mark
 _OLD_LETTERS = {"ſ": "s", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
@@ -17,6 +19,10 @@ class Block:
 
     text: str
     level: int = 0
+    words: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.words = word_count(self.text)
 
 
 @dataclass
@@ -48,7 +54,7 @@ def tidy(text: str) -> str:
 
 
 def count_words(blocks: list[Block]) -> int:
-    return sum(block.text.count(" ") + 1 for block in blocks)
+    return sum(block.words for block in blocks)
 
 
 def note_left_out(left_out: list[str], what: str, words: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 
+from tellshow_assets.corpus.document import word_count
 from tellshow_assets.corpus.story.blocks import Block
 from tellshow_assets.corpus.story.headings import is_numbered, label_of
 from tellshow_assets.corpus.story.prose import is_prose
@@ -56,11 +57,11 @@ def _after_entries(paragraphs: list[str]) -> list[str]:
     while opening and _is_story(paragraphs[opening - 1]):
         opening -= 1
     story = paragraphs[opening:]
-    return story if sum(text.count(" ") + 1 for text in story) >= 25 else []
+    return story if sum(map(word_count, story)) >= 25 else []
 
 
 def _is_story(text: str, min_words: int = 1) -> bool:
-    words = text.count(" ") + 1
+    words = word_count(text)
     if is_numbered(text) and words < 60:
         return False
     numbers = len(_NUMBER.findall(text))

@@ -11,7 +11,19 @@ FIELD = re.compile(
 )
 _NUMBER = re.compile(r"\[E-?(?:Book|text) ?#(\d+)\]", re.IGNORECASE)
 _BANNER = re.compile(r"Project Gutenberg(?:['’]s)? E-?(?:Book|text),? (?:of )?([^#]{1,200}?),? by ([^*#]+)", re.I)
+_LONG_TITLE = re.compile(r"^(Title: .*)((?:\n {6,8}\S.*)+)", re.MULTILINE)  # further lines are indented under it
+_FULL_LINE = 58  # characters; a longer line may only have been wrapped
+_HEADER_CHARACTERS = 20_000
 _SERIES = re.compile(r"in our series by ([^*#(]+)")
+
+
+def join_subtitle(text: str) -> str:
+    """The same text with its `Title:` on one line, and a colon before a subtitle that had a line of its own."""
+    if not (found := _LONG_TITLE.search(text, 0, _HEADER_CHARACTERS)):
+        return text
+    first, rest = found[1].rstrip(), " ".join(found[2].split())
+    runs_on = len(first) > _FULL_LINE or first[-1] in ",;:.!?-—" or rest.startswith("(")
+    return f"{text[: found.start()]}{first}{' ' if runs_on else ': '}{rest}{text[found.end() :]}"
 
 
 def split(blocks: list[Block]) -> tuple[list[Block], list[Block]]:

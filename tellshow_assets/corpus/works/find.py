@@ -17,6 +17,7 @@ class Works:
 
     works: list[Work]
     problems: list[Problem]
+    copies: dict[str, str]  # for each file left out, the file that is used in its place
 
 
 def find_works(books: Mapping[str, Metadata], sketches: Mapping[str, Sketch]) -> Works:
@@ -25,9 +26,8 @@ def find_works(books: Mapping[str, Metadata], sketches: Mapping[str, Sketch]) ->
     files, kept_for = drop_copies([Work((file,), book) for file, book in books.items()], sketches)
     # Once more after joining, since only then do the volumes equal a whole novel under another title.
     works, kept_later = drop_copies(join_volumes(files, problems), sketches)
-    kept_for |= kept_later
-    work_of = {file: work for work in works for file in work.files}
-    for file, kept in kept_for.items():
-        names = " + ".join(work_of[kept_later.get(kept, kept)].files)
-        problems.append(Problem(file, None, f"Its text is also in {names}, which is used in its place."))
-    return Works(sorted(works, key=lambda work: work.files), sorted(problems, key=lambda each: each.file))
+    copies = {file: kept_later.get(kept, kept) for file, kept in kept_for.items()} | kept_later
+    names = {file: " + ".join(work.files) for work in works for file in work.files}
+    for file, kept in copies.items():
+        problems.append(Problem(file, None, f"Its text is also in {names[kept]}, which is used in its place."))
+    return Works(sorted(works, key=lambda work: work.files), sorted(problems, key=lambda each: each.file), copies)

@@ -10,6 +10,8 @@ from tellshow_assets.corpus.works.work import Work, merge_metadata, volume_of
 from tellshow_assets.sheets import Problem
 from tellshow_assets.sheets.sheet import name_key
 
+NAMED = 10  # files in a message
+
 
 def join_volumes(works: list[Work], problems: list[Problem]) -> list[Work]:
     """Files of one author and title, with different volume numbers, become one work."""
@@ -71,7 +73,8 @@ def _join(volumes: list[Work]) -> Work:
 
 
 def _unjoined(work: Work, edition: list[Work]) -> Problem:
-    others = ", ".join(sorted(other.files[0] for other in edition if other is not work))
+    others = ", ".join(sorted(other.files[0] for other in edition[:NAMED] if other is not work))
+    others += " and others" if len(edition) > NAMED else ""
     reason = (
         f"Counted as a book of its own, not joined with {others}: two texts have one volume number. "
         "Set them apart with the columns `work` and `volume` of the metadata table."

@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from tellshow_assets.defs.corpus import load_book_names
 from tellshow_assets.defs.validation import files
 from tellshow_assets.digests import file_stamps
 from tellshow_assets.errors import UnreadableError
@@ -58,8 +59,7 @@ def load_codebook(study: Study) -> dict[str, Code]:
 
 
 def load_items(run: Run) -> Items:
-    books = run.working.query("SELECT book_id, title, f.file FROM books JOIN book_files f USING (book_id)")
-    return Items(books, run.working.query("SELECT passage_id, book_id FROM passages"))
+    return Items(load_book_names(run), run.working.query("SELECT passage_id, book_id FROM passages"))
 
 
 def _read(study: Study, codebook: dict[str, Code]) -> tuple[pd.DataFrame, list[Fault]]:

@@ -51,6 +51,11 @@ class Letters:
         return anchors[: GRAM - PHRASE] | anchors[PHRASE - GRAM :] >> np.uint64(32)
 
 
+def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """So many numbers from each start on, all in one array."""
+    return np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)
+
+
 class Sieve:
     """Tells at once which of many quotes a book may hold, so that each needn't be searched for in every book."""
 
@@ -64,9 +69,11 @@ class Sieve:
 
     def likely(self, book: Letters) -> list[int]:
         """The quotes' numbers."""
-        theirs = np.sort(np.append(book.phrases(), np.uint64(2**64 - 1)))  # so that every search ends inside
-        is_there = theirs[theirs.searchsorted(self._phrases)] == self._phrases
-        hits = np.bincount(self._owners[is_there], minlength=len(self._counts))
+        # The book's phrases are looked up among the quotes', so that a quote with none of them costs nothing.
+        theirs = np.sort(book.phrases())
+        theirs = theirs[np.append(True, theirs[1:] != theirs[:-1])[: len(theirs)]]
+        first, after = self._phrases.searchsorted(theirs), self._phrases.searchsorted(theirs, "right")
+        hits = np.bincount(self._owners[_ranges(first, after - first)], minlength=len(self._counts))
         return np.flatnonzero(hits >= LIKELY * self._counts).tolist()
 
 
@@ -85,8 +92,7 @@ class Index:
         in_quote = np.repeat(np.arange(len(anchors)), counts)
         if not len(in_quote):
             return np.empty((0, 3), int)
-        entries = np.arange(len(in_quote)) + (first - counts.cumsum() + counts)[in_quote]
-        shifts = (self._entries[entries] & _LOW).astype(int) - in_quote
+        shifts = (self._entries[_ranges(first, counts)] & _LOW).astype(int) - in_quote
         # In this order, the hits of one run follow each other, a stride apart.
         width = len(quote.text)
         hits = np.sort(shifts * width + in_quote)

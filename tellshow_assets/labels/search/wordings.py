@@ -1,5 +1,6 @@
 """What a quote may have read before someone added to it."""
 
+import html
 import re
 
 FEWEST_WORDS = 4
@@ -7,6 +8,7 @@ FEWEST_LETTERS = 12
 _TAIL = 150  # characters that an attribution may have
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_TAG = re.compile(r"</?(?:a|b|br|em|i|p|span|strong|u)\b[^<>]*>", re.IGNORECASE)
 _INSERTION = re.compile(r"\[[^\[\]]{2,}\]")
 _CITATION = re.compile(r"""\([^()]+\)\W*$|(?<=[.!?…"”])\s*[-–—―~]+\s*[A-Z][^.!?]{0,60}$""")
 _AFTER_QUOTE = re.compile(r"""[.!?…"”]|\s[-–~]|[—―]|--""")
@@ -14,8 +16,8 @@ _IN_NAMES = {"a", "an", "and", "by", "ch", "chapter", "de", "from", "in", "of", 
 
 
 def wordings(quote: str) -> list[str]:
-    """The quote; without an attribution; and without [insertions] too."""
-    bare = _without_attribution(quote)
+    """The quote; without an attribution or what is left of a web page's markup; and without [insertions] too."""
+    bare = _without_attribution(html.unescape(_TAG.sub(" ", quote)))
     return list(dict.fromkeys([quote, bare, _INSERTION.sub(" ", bare)]))
 
 

@@ -1,11 +1,9 @@
 """Quotes from the addresses that a study lists, and from their following pages."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from urllib.parse import urlsplit
-
-import requests
 
 from tellshow_assets.errors import UnreadableError
 from tellshow_assets.labels.settings import Labels
@@ -26,7 +24,7 @@ def fetch_quotes(settings: Labels, cache: Cache, *, recheck: bool = False) -> Ha
     with ExitStack() as sessions:
         for address in settings.addresses:
             if (site := origin(address)) not in visits:
-                visits[site] = Visit(address, sessions.enter_context(requests.Session()), settings.pause)
+                visits[site] = sessions.enter_context(closing(Visit(address, settings.pause)))
             listing = _Listing(address, settings, visits[site], cache)
             failure = listing.recheck() if recheck else None
             pages, problem = listing.walk(partial(listing.kept, may_fetch=failure is None))

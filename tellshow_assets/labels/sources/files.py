@@ -1,8 +1,8 @@
 """The files in a study's labels/ folder: tables, saved pages and released passages."""
 
 import email
-import email.policy
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -74,7 +74,8 @@ def _read(path: Path, name: str, sites: Mapping[str, Site], encoding: str | None
 
 def _unpack(archive: bytes) -> tuple[bytes, str | None]:
     """The HTML and the address of a page that was saved as a single file."""
-    for part in email.message_from_bytes(archive, policy=email.policy.default).walk():
-        if part.get_content_type() == "text/html" and isinstance(raw := part.get_payload(decode=True), bytes):
-            return raw, part["Content-Location"]
+    with suppress(RecursionError):  # parts within parts without end
+        for part in email.message_from_bytes(archive).walk():
+            if part.get_content_type() == "text/html" and isinstance(raw := part.get_payload(decode=True), bytes):
+                return raw, "".join(str(part.get("Content-Location", "")).split()) or None
     raise UnreadableError("The file holds no page. Save it again as HTML.")

@@ -1,15 +1,15 @@
 """Quotes from a web page, by the profile of its site."""
 
-import copy
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from urllib.parse import unquote, urljoin, urlsplit
 
 from lxml.cssselect import CSSSelector
 
 from tellshow_assets.corpus.formats.html import parse
-from tellshow_assets.corpus.formats.markup import Element
+from tellshow_assets.corpus.formats.markup import Element, Role, walk
 from tellshow_assets.labels.quote import Quote, tidy, tidy_tags
 from tellshow_assets.labels.settings import Site
 
@@ -35,6 +35,8 @@ _CHALLENGE = re.compile(r"awsWafCookieDomainList|gokuProps|cf[-_]chl|captcha", r
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
 _LIST_NUMBER = re.compile(r"^\d{1,3}[.)] ")
 _UNSEEN = "script, style, template, noscript"
+_BREAKS = ("br", "p", "div", "li")
+_compiled = cache(partial(CSSSelector, translator="html"))
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Page:
 
 def read_page(html: str, name: str, sites: Mapping[str, Site], address: str | None = None) -> Page:
     """The first site whose selector finds a quote is the page's. A saved page may say its own address."""
-    root = parse(f"<html>{html}")  # so that a page that was cut off in its first tag has a root
+    root = parse(html)
     address = address or _own_address(html, root) or f"/{name}"
     for source, site in (BUILT_IN | dict(sites)).items():
         holders = [(holder, text) for holder in _all(root, site.quote) if (text := _words(holder, site))]
@@ -108,7 +110,7 @@ def _next_address(root: Element, site: Site, address: str) -> str | None:
 
 
 def _all(element: Element, selector: str | None) -> list[Element]:
-    return CSSSelector(selector, translator="html")(element) if selector else []
+    return _compiled(selector)(element) if selector else []
 
 
 def _first(element: Element, selector: str | None) -> str | None:
@@ -121,11 +123,12 @@ def _text(element: Element) -> str:
 
 def _words(holder: Element, site: Site) -> str:
     """The quote alone, without its number, its quotation marks and the bar before its author."""
-    holder = copy.deepcopy(holder)
-    for selector in (_UNSEEN, site.tags, site.title, site.author):
-        for element in _all(holder, selector):
-            element.clear(keep_tail=True)
-    for element in holder.iter("br", "p", "div", "li"):
-        element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
-    text = _LIST_NUMBER.sub("", tidy(" ".join(map(_text, _all(holder, site.text) or [holder])))).rstrip(" ,―")
+    others = {each for selector in (_UNSEEN, site.tags, site.title, site.author) for each in _all(holder, selector)}
+
+    def role_of(element: Element) -> Role:
+        return Role.SKIP if element in others else Role.BLOCK if element.tag in _BREAKS else Role.INLINE
+
+    parts = [part for part in _all(holder, site.text) if others.isdisjoint(part.iterancestors())] or [holder]
+    text = tidy(" ".join(block.text for part in parts for block, _ in walk(part, role_of)))
+    text = _LIST_NUMBER.sub("", text).rstrip(" ,―")
     return text[1:-1].strip() if text.startswith("“") and text.endswith("”") else text

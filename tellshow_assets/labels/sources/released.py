@@ -1,12 +1,12 @@
 """The passages that Lucy et al. (2025) released, which are known only by their ends and their length."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tellshow_assets.corpus.formats.files import decode, load
+from tellshow_assets.decoding import load_json
 from tellshow_assets.errors import UnreadableError
 from tellshow_assets.labels.quote import Quote, tidy, tidy_tags
 from tellshow_assets.sheets import Problem
@@ -18,9 +18,8 @@ _SHAPE = "passage_start and passage_end as text, passage_len as a number, and ta
 def read_released(path: Path, name: str, encoding: str | None = None) -> tuple[list[Quote], list[Problem]]:
     """One quote for each passage and source."""
     try:
-        passages = json.loads(decode(load(path), encoding))
-        json.dumps(passages, ensure_ascii=False).encode()  # half of an escaped emoji could never be stored
-    except (ValueError, RecursionError) as error:
+        passages = load_json(decode(load(path), encoding))
+    except ValueError as error:
         raise UnreadableError(f"This isn't valid JSON ({error}). With one quote a line, name it .jsonl.") from error
     if not (isinstance(passages, dict) and any(isinstance(each, dict) for each in passages.values())):
         raise UnreadableError(f"A .json file must be keyed by passage id, each with {_SHAPE}. Save quotes as a table.")

@@ -49,6 +49,7 @@ def split_tags(cell: str) -> tuple[str, ...]:
     if cell.startswith("[") and cell.endswith("]"):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return tidy_tags(str(tag) for tag in parse(cell) if tag is not None)
+                # Half of an escaped emoji could never be stored.
+                return tidy_tags(str(tag).encode(errors="ignore").decode() for tag in parse(cell) if tag is not None)
         cell = cell[1:-1]
     return tidy_tags(re.split(r"[;|\n]" if re.search(r"[;|\n]", cell) else ",", cell))

@@ -1,7 +1,6 @@
 """Asking a site for pages as a well-behaved robot: by its robots.txt, slowly, by name, and taking no for an answer."""
 
 import re
-import time
 from http import HTTPStatus
 from urllib.parse import urljoin, urlsplit
 
@@ -12,15 +11,12 @@ from tellshow_assets.corpus.formats.files import decode
 from tellshow_assets.errors import UnreadableError
 from tellshow_assets.labels.sources.pages import is_challenge
 from tellshow_assets.lm.approval import is_loopback, origin
+from tellshow_assets.web import MISSING, ROBOT, Robot, read_body
 
-ROBOT = "tellshow"
-USER_AGENT = f"{ROBOT} (a robot that fetches listed pages of quotes for literary research)"
 PAUSE_SECONDS = 5.0
 LONGEST_PAUSE_SECONDS = 300  # a site that asks for more would hold up the run for hours
-TIMEOUT_SECONDS = 30
 MAX_BYTES = 10_000_000
 MAX_REDIRECTS = 5
-MISSING = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 REFUSALS = (HTTPStatus.ACCEPTED, HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)  # a challenge may come as 202
 SAVE_IT = "tellshow doesn't try to get round that. If the site's terms allow, save its pages into labels/."
 _LOGIN = re.compile(r"/(?:log|sign)[-_]?in(?:[/.]|$)", re.IGNORECASE)
@@ -37,16 +33,15 @@ class _MissingError(FetchError):
 class Visit:
     """One run's visit to one site. Once the site refuses or fails, it isn't asked again."""
 
-    def __init__(self, address: str, session: requests.Session, pause: float | None) -> None:
+    def __init__(self, address: str, pause: float | None) -> None:
+        pause = pause or (0 if is_loopback(address) else PAUSE_SECONDS)
         self._origin = origin(address)
-        self._session = session
-        self._session.headers["User-Agent"] = USER_AGENT
-        self._session.trust_env = not is_loopback(address)  # a proxy can't reach this machine's own servers
-        self._session.auth = lambda request: request  # or requests would log in with ~/.netrc
-        self._pause = pause or (0 if is_loopback(address) else PAUSE_SECONDS)
-        self._last_request = float("-inf")
+        self._robot = Robot(address, purpose="listed pages of quotes", pause=pause)
         self._robots: Protego | None = None
         self._ended: str | None = None
+
+    def close(self) -> None:
+        self._robot.close()
 
     def end(self, reason: str) -> FetchError:
         self._ended = reason
@@ -70,9 +65,9 @@ class Visit:
         if text.lstrip().startswith("<") and is_challenge(text):
             raise self.end(f"The site answers with a challenge for robots. {SAVE_IT}")
         robots = Protego.parse(text)
-        self._pause = max(self._pause, robots.crawl_delay(ROBOT) or 0)
-        if self._pause > LONGEST_PAUSE_SECONDS:
-            raise self.end(f"Waiting {self._pause:,.0f} s between pages would take too long. Save them into labels/.")
+        self._robot.pause = pause = max(self._robot.pause, robots.crawl_delay(ROBOT) or 0)
+        if pause > LONGEST_PAUSE_SECONDS:
+            raise self.end(f"Waiting {pause:,.0f} s between pages would take too long. Save them into labels/.")
         return robots
 
     def _follow(self, address: str) -> tuple[str, str]:
@@ -91,17 +86,14 @@ class Visit:
 
     def _request(self, address: str) -> tuple[str | None, str]:
         """Where the address leads instead, or its text."""
-        time.sleep(max(0, self._last_request + self._pause - time.monotonic()))
         try:
-            with self._session.get(address, timeout=TIMEOUT_SECONDS, stream=True, allow_redirects=False) as response:
+            with self._robot.ask(address, allow_redirects=False) as response:
                 if response.is_redirect:
                     return urljoin(address, response.headers["Location"]), ""
                 self._check(response)
                 return None, _body(response)
         except (requests.RequestException, ValueError) as error:
             raise self.end(f"The site didn't answer properly ({type(error).__name__}). Run again later.") from error
-        finally:
-            self._last_request = time.monotonic()
 
     def _check(self, response: requests.Response) -> None:
         answer = f"The site answered {response.status_code} {response.reason}"
@@ -114,13 +106,10 @@ class Visit:
 
 
 def _body(response: requests.Response) -> str:
-    body = bytearray()
-    for piece in response.iter_content(2**16):
-        body += piece
-        if len(body) > MAX_BYTES:
-            raise FetchError(f"The page has more than {MAX_BYTES:,} bytes. Check the address.")
+    if (body := read_body(response, MAX_BYTES)) is None:
+        raise FetchError(f"The page has more than {MAX_BYTES:,} bytes. Check the address.")
     is_stated = "charset" in response.headers.get("Content-Type", "").lower()
     try:
-        return decode(bytes(body), response.encoding if is_stated else None) if body else ""
+        return decode(body, response.encoding if is_stated else None) if body else ""
     except UnreadableError as error:
         raise FetchError("This isn't a web page that can be read. Check the address.") from error

@@ -8,7 +8,7 @@ MAX_WORDS = 5
 MAX_LETTERS = 48
 
 _MARKER = regex.compile(r"^(?:[\s#>•·+–—-]|\(?\d+[.):]|\[\d+\])+")
-_HEADING = regex.compile(r"(?i)^(?:[^:]*\b(?:topic|theme|label|answer)s?\b[^:]*|sure\b[^:]*):")
+_HEADING = regex.compile(r"(?i)^(?=sure\b|[^:]*\b(?:topic|theme|label|answer)s?\b)[^:]*:")
 _REASON = regex.compile(r":|\s[-–]\s|—|\(|(?<!\b(?:Mrs?|Ms|Dr|St|\p{Lu}))\.\s")
 _LABEL = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N} '’&/-]*")
 _NO_TOPIC = regex.compile(r"(?i)none|n/a|no (?:\w+ )?(?:topic|theme)s?\b.*|I(?:['’]m| am| can| will| won).*|sorry")

@@ -33,6 +33,13 @@ BOOK_FILES = Table(
     ),
     key=("book_id", "volume"),
 )
+BOOK_COPIES = Table(
+    "book_copies",
+    "The files that were left out as copies of a book. Users' tables may still name the book by them.",
+    (BOOK_ID, Column("file", "VARCHAR", "The copy.")),
+    key=("file",),
+    published=False,
+)
 PASSAGES = Table(
     "passages",
     "The books, cut into runs of whole paragraphs.",

@@ -47,3 +47,18 @@ def test_a_strip_of_most_of_the_book_is_refused(read, marker):
 def test_a_story_may_speak_of_gutenberg(read):
     text = "She spent her evenings reading proofs for Project Gutenberg."
     assert paragraphs(read(f"{MILL}\n\n{text}")) == [MILL, text]
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".html"])
+@pytest.mark.parametrize(
+    ("first", "second", "joint"),
+    [
+        ("The Mill", "A Tale", ": "),
+        ("The Mill;", "or, The Thaw", " "),
+        ("The Mill", "(to say nothing of the weir)", " "),
+        ("The True and Surprising History of the Mill that Stood", "Idle All Winter", " "),
+    ],
+)
+def test_a_titles_second_line(read, suffix, first, second, joint):
+    text = f"{TERMS}Title: {first}\n       {second}\n\nAuthor: Ada Weir\n\n{START}{TEXT}{END}"
+    assert read(text if suffix == ".txt" else f"<pre>{text}</pre>", suffix).title == first + joint + second

@@ -156,3 +156,7 @@ def test_an_epubs_title_page_may_hold_the_first_chapter(read):
     guide = '<reference type="title-page" href="page%200.xhtml"/>'
     book = read(epub([PAGES[0] + f"<p>{MILL}</p>" * 20, PAGES[1]], guide=guide), ".epub")
     assert [chapter.title for chapter in book.chapters] == ["Chapter 1", "Chapter 2"]
+
+
+def test_a_control_character_does_not_cost_the_book(read):
+    assert paragraphs(read(f"<p>{MILL}</p>\f<p>{THAW}</p>\x1a", ".html")) == [MILL, THAW]

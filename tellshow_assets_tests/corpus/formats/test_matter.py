@@ -99,3 +99,34 @@ def test_an_unclosed_caption_costs_only_its_paragraph(read):
 def test_the_storys_own_brackets_and_lists_stay(read):
     texts = [MILL, "[She goes out.]", "* Buy flour."]
     assert paragraphs(read("\n\n".join(texts))) == [MILL, "[She goes out.]", "Buy flour."]
+
+
+def test_a_relatives_introduction_is_dropped_but_not_the_authors(read):
+    def introduced(signer):
+        return chapters(read(f"{HEADER}INTRODUCTION BY {signer}\n\n{BREAD}\n\n{TEXT}"))
+
+    assert introduced("CHARLOTTE WEIR") == STORY
+    for signer in ("MRS. WEIR", "A. WEIR", "ADA MARY WEIR"):
+        assert introduced(signer)[0][1] == [BREAD]
+
+
+def test_an_essays_further_parts_go_with_it_but_not_a_prologue(read):
+    life = "Little is known of the years in which Weir taught, and Weir herself never spoke of them to the Weir family."
+    book = read(f"{HEADER}INTRODUCTION\n\n{ESSAY}\n\n\nHER YOUTH\n\n{life}\n\n\nPROLOGUE\n\n{life}\n\n{TEXT}")
+    assert chapters(book) == [("PROLOGUE", [life]), *STORY]
+
+
+def test_a_life_of_the_author_is_dropped(read):
+    assert chapters(read(f"{HEADER}Ada Weir (1850-1920) was born beside a river.\n\n{TEXT}")) == STORY
+
+
+@pytest.mark.parametrize(("last", "kept"), [(ESSAY, []), (BREAD, [BREAD])])
+def test_an_editors_appendix_runs_to_the_end_if_it_keeps_naming_the_author(read, last, kept):
+    story = f"{MILL}\n\n" * 20
+    book = read(f"{HEADER}Chapter 1\n\n{story}APPENDIX\n\n{ESSAY}\n\nChapter 1\n\n{last}")
+    assert paragraphs(book) == [MILL] * 20 + kept
+
+
+def test_a_middle_name_is_not_the_authors_mark(read):
+    preface = "It was in May that I came to the valley for the first time, and it was May again before I left it."
+    assert paragraphs(read(f"Author: Ada May Weir\n\nPREFACE\n\n{preface}\n\n{TEXT}"))[0] == preface

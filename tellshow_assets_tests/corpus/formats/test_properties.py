@@ -20,39 +20,11 @@ words = st.sampled_from(["mill", "river", "the", "cœur", "turned", "slowly", "d
 sentences = st.lists(words, min_size=3, max_size=40).map(lambda some: " ".join(some).capitalize() + ".")
 stories = st.lists(st.lists(sentences, min_size=1, max_size=3).map(" ".join), min_size=1, max_size=8)
 PIECES = [
-    *[
-        MILL,
-        START,
-        END,
-        SMALL_PRINT,
-        "\n",
-        "\n\n",
-        "\n\n\n",
-        " ",
-        "\t",
-        "\r",
-        "\u2028",
-        "\u00ad",
-        "e",
-        "\u0301",
-    ],
-    *["CONTENTS", "Chapter 1", "I", "THE END", "NOTES", "by", "To ", "Title: ", "Author: ", "-\n", "# ", "é"],
-    *[
-        "[Illustration",
-        "[1]",
-        "]",
-        "*",
-        "_",
-        "|",
-        "<p>",
-        "<h2>",
-        "</h2>",
-        "<br>",
-        "<pre>",
-        "<a href='#'>",
-        "<td>",
-    ],
-]
+    MILL, START, END, SMALL_PRINT, "\n", "\n\n", "\n\n\n", " ", "\t", "\r", "\u2028", "\u00ad", "e", "\u0301", "\v",
+    "CONTENTS", "Chapter 1", "I", "THE END", "NOTES", "APPENDIX", "by", "To ", "Title: ", "Author: ", "-\n", "# ", "é",
+    "[Illustration", "[1]", "]", "*", "_", "|",
+    "<p>", "</p>", "<h2>", "</h2>", "<br>", "<pre>", "<a href='#'>", "<td>", "<!--", "&#1;",
+]  # fmt: skip
 
 
 @quick
@@ -75,8 +47,11 @@ def test_the_formats_agree(read, story):
 @quick
 @given(pieces=st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_text_gives_tidy_paragraphs_or_a_refusal(read, suffix, pieces):
-    with suppress(UnreadableError):
+    try:
         book = read("".join(pieces), suffix)
+    except UnreadableError as error:
+        assert error.__cause__ is None  # or a fault of ours would pass for damage
+    else:
         assert book.chapters
         assert all(chapter.paragraphs for chapter in book.chapters)
         for text in paragraphs(book):

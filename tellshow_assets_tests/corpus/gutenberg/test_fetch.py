@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from tellshow_assets.corpus.gutenberg import CLASSICS, Query, fetch_books
+from tellshow_assets import web
+from tellshow_assets.corpus.gutenberg import CLASSICS, fetch_books
 from tellshow_assets.corpus.gutenberg import fetch as fetch_module
-from tellshow_assets.corpus.gutenberg import mirror as mirror_module
+from tellshow_assets.corpus.settings import GutenbergQuery as Query
 from tellshow_assets.errors import StudyError
 from tellshow_assets_tests.corpus.gutenberg.loopback import CATALOGUE, LoopbackMirror, ebook
 
@@ -100,7 +101,7 @@ def test_a_mirror_that_is_down_is_soon_left_alone(fetch, mirror, fault, asked):
 
 def test_requests_are_spaced(fetch, monkeypatch):
     waits = []
-    monkeypatch.setattr(mirror_module, "time", SimpleNamespace(sleep=waits.append, monotonic=lambda: 100))
+    monkeypatch.setattr(web, "time", SimpleNamespace(sleep=waits.append, monotonic=lambda: 100))
     fetch([5, 11, 23], pause=2)
     assert waits == [0, 2, 2]
 

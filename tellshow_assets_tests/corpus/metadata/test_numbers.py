@@ -47,3 +47,7 @@ def test_any_text_gives_a_possible_number_or_none(text):
 @pytest.mark.parametrize("text", ["2", "2.0", "II", "Vol. ii", "2 of 3", "v2", "Zweiter Band", "second"])
 def test_volumes(text):
     assert parse_volume(text) == 2
+
+
+def test_a_spreadsheets_error_is_no_volume():
+    assert parse_volume("#DIV/0!") is None
