@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tellshow_assets.warehouse.schema import Column
 
-BOOK_ID = Column("book_id", "VARCHAR", "The book: its file's path under books/, without the ending.")
+BOOK_ID = Column("book_id", "VARCHAR", "The book: the path under books/ of its file or a copy, without the ending.")
 PASSAGE_ID = Column("passage_id", "VARCHAR", "The passage: a fingerprint of its text.")
 MODEL_ID = Column("model_id", "VARCHAR", "The topic model.")
 TOPIC = Column("topic", "INTEGER", "The topic's number in its model, from 1. It keeps it through a refit.", low=1)
