@@ -13,7 +13,7 @@ from tellshow_assets.topics.texts import CAPITALISED, MID_SENTENCE, Text, split_
 
 USES = 3
 USES_IF_DOUBTFUL = 12  # Rose may be a flower, and Dorian a people
-CONTEXT = 40  # characters on each side; the small pipelines look four tokens each way
+CONTEXT = 22  # characters on each side, at least; the small pipelines look four tokens each way
 
 
 def tag_witnesses(texts: Sequence[Text], tag: Callable[[Iterable[str]], Mapping[str, Tags]]) -> None:
@@ -21,19 +21,20 @@ def tag_witnesses(texts: Sequence[Text], tag: Callable[[Iterable[str]], Mapping[
     books = defaultdict(list)
     for text in texts:
         books[text.book_id].append(text)
-    found = [witness for book in books.values() for witness in _witnesses(book)]
+    written = set[str]().union(*(text.words for text in texts))
+    found = [witness for book in books.values() for witness in _witnesses(book, written)]
     tags = tag(context for _, _, context in found)
     for text, word, context in found:
         labels = [label for entity, label in tags[context]["entities"] if word in split_words(entity)]
         text.tags = Tags(entities=[*text.tags["entities"], *((word, label) for label in labels[:1])], lemmas=None)
 
 
-def _witnesses(book: Sequence[Text]) -> Iterator[tuple[Text, str, str]]:
+def _witnesses(book: Sequence[Text], written: set[str]) -> Iterator[tuple[Text, str, str]]:
     ordinary, seen = set().union(*(text.words for text in book)), Counter[str]()
     for text in book:
         for match in CAPITALISED.finditer(text.text):
             word = match[0].lower()
-            if word in ordinary and not MID_SENTENCE.match(text.text, match.start()):
+            if word in written and not MID_SENTENCE.match(text.text, match.start()):
                 continue  # any word has a capital at the start of a sentence
             seen[word] += 1
             if seen[word] <= (USES_IF_DOUBTFUL if word in ordinary or LIKE_A_PEOPLE.search(word) else USES):
