@@ -16,7 +16,7 @@ from tellshow_assets.corpus.language import detect_language
 from tellshow_assets.corpus.passage_tables import read_passage_table
 from tellshow_assets.corpus.works import Sketch, sketch
 from tellshow_assets.digests import code_digest, digest, file_digest
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.errors import StudyError, UnreadableError
 from tellshow_assets.parallel import spread
 from tellshow_assets.progress import track
 from tellshow_assets.sheets import Problem
@@ -25,7 +25,7 @@ from tellshow_assets.warehouse.cache import Cache
 # In a bare folder of books, these belong to the study instead.
 _RESERVED_FILES = ("study", "themes", "codebook", "topic_labels")
 _RESERVED_FOLDERS = ("results", "labels", "annotations")
-_LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx")
+_LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx", "lost+found", "$recycle.bin", "system volume information")
 _UNFINISHED = (".part", ".crdownload", ".tmp", "~")
 _HASHED_UP_TO = 10**9  # bytes; every reader refuses a larger file without reading it
 
@@ -43,7 +43,7 @@ class Entry:
 def files_under(folder: Path) -> dict[str, Path]:
     """A folder's files by their relative paths, without hidden ones and what programs leave behind."""
     files, seen = [], set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=_refuse_if_closed, followlinks=True):
         # A link may lead back to a folder above it.
         if (real := Path(parent).resolve()) in seen:
             folders.clear()
@@ -53,6 +53,11 @@ def files_under(folder: Path) -> dict[str, Path]:
         names = [name for name in names if not name.lower().startswith(_LITTER)]
         files += [Path(parent, name) for name in names if not name.lower().endswith(_UNFINISHED)]
     return {printable(path.relative_to(folder).as_posix()): path for path in sorted(files)}
+
+
+def _refuse_if_closed(error: OSError) -> None:
+    if isinstance(error, PermissionError):  # or its books would be missing without a word
+        raise StudyError(f"The folder {error.filename} can't be read. Give yourself access, or move it away.")
 
 
 def printable(name: str) -> str:

@@ -20,7 +20,7 @@ STATUSES = {
 
 _OPEN, _CLOSE = re.compile(r"<think(?:ing)?>"), re.compile(r"</think(?:ing)?>")
 _REFUSAL = re.compile(
-    r"\W*(?:(?:I'm|I am) (?:\w+ )?sorry|I apologi[sz]e|Sorry|Unfortunately|As an AI\b[^,.]*)?\W*(?:but )?"
+    r"\W*+(?:(?:I'm|I am) (?:\w+ )?sorry|I apologi[sz]e|Sorry|Unfortunately|As an AI\b[^,.]*)?\W*(?:but )?"
     r"(?:I (?:cannot|can't|can not|won't|will not|must decline to|am (?:unable|not able) to)"
     r"|I'm (?:unable|not able) to) (?:assist|help(?! (?:but|\w+ing)\b)|provide|comply|fulfil|create|generate|"
     r"produce|engage|summari[sz]e|describe|paraphrase|analy[sz]e|discuss|continue with|write|answer|do that)",

@@ -1,9 +1,10 @@
+from tellshow_assets.errors import StudyError
+
 """From a folder to its books."""
 
+import os
 import shutil
 from contextlib import closing
-
-import pytest
 
 from tellshow_assets.corpus.changes import find_changes
 from tellshow_assets.corpus.library import read_library
@@ -69,3 +70,17 @@ def test_links_to_folders_are_followed_but_not_round_and_round(tmp_path):
         (folder / "back").symlink_to(books)
     (books / "more").symlink_to(elsewhere)
     assert list(files_under(books)) == ["a.txt", "more/a.txt"]
+
+
+def test_a_folder_that_cannot_be_read_is_not_passed_over(tmp_path, monkeypatch):
+    (tmp_path / "closed").mkdir()
+    scandir = os.scandir
+
+    def as_a_user(path):  # since root may read any folder
+        if path == str(tmp_path / "closed"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", as_a_user)
+    with pytest.raises(StudyError, match="closed can't be read"):
+        files_under(tmp_path)
