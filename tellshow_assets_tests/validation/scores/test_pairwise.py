@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.validation.scores import pairs
+from tellshow_assets.validation.scores import pairs, pairwise
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
 
 LABEL = st.tuples(st.sampled_from("xy"), st.sampled_from("abcd"), st.sampled_from(["love", "war", "time", None]))
@@ -65,6 +65,13 @@ def test_a_book_of_several_blocks_is_counted_whole(monkeypatch):
     monkeypatch.setattr(pairs, "BLOCK", 16)
     passages = library(books=2, each=75, skill=1, seed=1)
     assert pair_scores(*frames(passages))["value"].to_dict() == pytest.approx(brute_force(passages))
+
+
+def test_of_very_many_passages_only_the_first_by_id_are_paired(monkeypatch):
+    labels, topics = frames(library(books=6, each=10, skill=1, seed=1))
+    expected = pair_scores(labels.sort_values("passage_id").head(40), topics)
+    monkeypatch.setattr(pairwise, "MOST_PASSAGES", 40)
+    pd.testing.assert_frame_equal(pair_scores(labels, topics), expected)
 
 
 def test_the_interval_is_as_wide_as_scores_vary_between_libraries():
