@@ -48,7 +48,7 @@ def _similarities(db: DuckDBPyConnection, folder: Path, query: str | None, like:
     index = Index.from_bytes(path.read_bytes())
     if query:
         model, revision = embedded_by[0]
-        vector = next(Embedder(recorded_weights(model, revision, folder)).compute([query]))
+        [vector] = Embedder(recorded_weights(model, revision, folder)).compute([query])
     elif like in index.passage_ids:
         vector = index.vectors[index.passage_ids == like][0]
     else:

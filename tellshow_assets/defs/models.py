@@ -1,17 +1,16 @@
-"""What every method's stage shares: fitting each model once, making its tables, and loading it again."""
+"""What every method's stage shares: making each model's tables, and loading it again."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
 from tellshow_assets.defs.corpus import rejected
-from tellshow_assets.digests import digest, file_stamps
-from tellshow_assets.parallel import spread
-from tellshow_assets.progress import track
+from tellshow_assets.digests import file_stamps
 from tellshow_assets.sheets import Problem
 from tellshow_assets.study import Study
 from tellshow_assets.topics import result
@@ -48,24 +47,13 @@ def load_models(run: Run, stages: Sequence[str], only: Collection[str] | None = 
             yield Model(row["model_id"], described, Fit.from_bytes(run.cache.get(kind, row["model_id"])))
 
 
-def cached_fits(
-    run: Run, name: str, fit: Callable[..., Fit], jobs: Mapping[Job, tuple[Any, ...]], identity: str, *, worth_it: bool
-) -> dict[Job, Fit]:
-    """Only new fits are computed, several at once."""
-    kind = f"fit {name}"
-    keys = {job: digest(identity, job) for job in jobs}
-    stored = run.cache.keys(kind)
-    new = sorted((job for job in jobs if keys[job] not in stored), reverse=True)  # the slowest first
-    fitted = spread(fit, [jobs[job] for job in new], worth_it=worth_it)
-    for job, each in zip(new, track(fitted, len(new), f"Fitting {name}"), strict=True):
-        run.cache.put(kind, keys[job], each.to_bytes())
-    run.cache.keep_only(kind, keys.values())
-    return {job: Fit.from_bytes(run.cache.get(kind, key)) for job, key in keys.items()}
-
-
 def model_settings(study: Study, order: int) -> object:
     """What every method's stage depends on."""
     return study.settings.topics, order, file_stamps(label_files(study.folder))
+
+
+def model_jobs(study: Study, run: Run) -> list[Job]:
+    return list(product(numbers_of_topics(study, run), range(1, study.settings.topics.seeds + 1)))
 
 
 def numbers_of_topics(study: Study, run: Run) -> list[int]:
@@ -76,18 +64,27 @@ def numbers_of_topics(study: Study, run: Run) -> list[int]:
 
 
 def model_rows(
-    study: Study, run: Run, name: str, described: dict[str, object], order: int, fits: Mapping[Job, Fit]
+    study: Study,
+    run: Run,
+    name: str,
+    described: dict[str, object],
+    order: int,
+    jobs: Sequence[Job],
+    fits: Iterable[Fit],
 ) -> Built:
-    """The tables of the stage `topics_NAME`, whatever its method. `order` is the stage's place in the study."""
+    """The tables of the stage `topics_NAME`, whatever its method. `order` is the stage's place in the study.
+
+    The jobs' fits are taken one at a time, since each may be large.
+    """
     passages = run.working.query("SELECT passage_id, book_id, kind, words FROM passages").set_index("passage_id")
     user_labels = read_labels(label_files(study.folder))
     frames: dict[Table, list[pd.DataFrame]] = defaultdict(list)
     problems = []
-    for priority, ((k, seed), fit) in enumerate(fits.items(), start=order * MODELS_A_STAGE):
+    for priority, ((k, seed), fit) in enumerate(zip(jobs, fits, strict=True), start=order * MODELS_A_STAGE):
         model_id, previous = f"{name}_k{k}_s{seed}", _previous(run, name, k, seed)
         fit = continue_from(previous, fit.largest_first(passages["words"]))
         run.cache.put(f"model {name}", model_id, fit.to_bytes())
-        own = [row for row in user_labels if _is_meant(row.model_id, name, (k, seed), fits, leads=priority == 0)]
+        own = [row for row in user_labels if _is_meant(row.model_id, name, (k, seed), jobs, leads=priority == 0)]
         labels, unplaced = apply_labels(own, previous or fit, fit, run.cache)
         problems += unplaced
         model = {"weights": "probability"} | described

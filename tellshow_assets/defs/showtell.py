@@ -8,7 +8,7 @@ import pandas as pd
 
 from tellshow_assets.corpus.language import language_name
 from tellshow_assets.defs.corpus import SAMPLE, load_passages
-from tellshow_assets.defs.models import MODEL_TABLES, model_rows, model_settings, numbers_of_topics
+from tellshow_assets.defs.models import MODEL_TABLES, model_jobs, model_rows, model_settings, numbers_of_topics
 from tellshow_assets.defs.retellings import MIN_PASSAGES
 from tellshow_assets.defs.vocabulary import tagged_texts
 from tellshow_assets.digests import code_digest, digest
@@ -69,7 +69,8 @@ def _embed_passages(study: Study, run: Run) -> Built:
     books = passages[passages["kind"] == "chunk"].groupby("book_id")
     names = {book_id: book_names(study, run, rows) for book_id, rows in track(books, len(books), "Hiding names")}
     rows = passages[["text", "book_id", "language"]].to_numpy()
-    vectors = embedder.embed([mask(text, names[book_id], language) for text, book_id, language in rows], run.cache)
+    masked = (mask(text, names[book_id], language) for text, book_id, language in track(rows, len(rows), "Embedding"))
+    vectors = embedder.embed(masked, run.cache)
     notes = [
         f"{settings.model} does not read {language_name(language)}, so `showtell` leaves those books out. Under "
         '[showtell], set model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".'
@@ -120,9 +121,9 @@ def _showtell(study: Study, cells: Sequence[Retelling], order: int, run: Run) ->
         return Built({}, [f"There are no topics for {name}: too few passages have a usable retelling."])
     phrases = [", ".join(words) for words in settings.seed_words.values()]
     seeded = dict(zip(settings.seed_words, embedder.embed(phrases, run.cache), strict=True))
-    jobs = [(k, seed) for k in ks for seed in range(1, settings.seeds + 1)]
-    fits = {job: fit_showtell(texts, *job, seeded) for job in track(jobs, len(jobs), f"Fitting {name}")}
-    built = model_rows(study, run, name, {"method": "showtell"} | cells[0].columns, order, fits)
+    jobs = [job for job in model_jobs(study, run) if job[0] in ks]
+    fits = (fit_showtell(texts, *job, seeded) for job in track(jobs, len(jobs), f"Fitting {name}"))
+    built = model_rows(study, run, name, {"method": "showtell"} | cells[0].columns, order, jobs, fits)
     skipped = (k for k in numbers_of_topics(study, run) if k not in ks)
     built.notes.extend(f"{name} has no model of {k} topics, with {usable} usable retellings." for k in skipped)
     return built
@@ -141,7 +142,11 @@ def _embed_retellings(run: Run, embedder: Embedder, cells: Sequence[Retelling], 
             mask(text.removeprefix(cell.prompt.start), names.get(books[passage_id], ()), cell.language)
             for passage_id, text in rows[["passage_id", "text"]].to_numpy()
         ]
-        parts += [pd.DataFrame(embedder.embed(texts, run.cache), rows["passage_id"])] if texts else []
+        parts += (
+            [pd.DataFrame(embedder.embed(track(texts, len(texts), "Embedding"), run.cache), rows["passage_id"])]
+            if texts
+            else []
+        )
     # Each prompt has a manner of its own, which would set apart the passages that lack one of the retellings.
     alike = [part - part.mean() + parts[0].mean() for part in parts]
     return pd.concat(alike).groupby(level=0).mean().loc[ids].to_numpy(np.float32)

@@ -62,7 +62,7 @@ def _build(study: Study, name: str, lm_name: str, lm: LanguageModel, order: int,
         labeller.grow_pool(passages[passages["language"].map(lm.reads) & passages["fitted"]])
         fit = labeller.assign(passages, small=lm.is_small)
     described: dict[str, object] = {"method": "topicgpt", "lm": lm_name, "weights": "rank"}
-    built = model_rows(study, run, name, described, order, {(len(fit.words), 1): fit}) if fit else Built({})
+    built = model_rows(study, run, name, described, order, [(len(fit.words), 1)], [fit]) if fit else Built({})
     answers = pd.DataFrame(labeller.answers, columns=TOPICGPT_ANSWERS.names).assign(lm=lm_name)
     pool = [row | {"lm": lm_name} for row in labeller.pool_rows()]
     assigned = answers.query("step == 'assign' and status != 'language'")

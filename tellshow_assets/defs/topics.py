@@ -1,16 +1,20 @@
 """The stages that fit topic models: one for each method and set of texts, with a model for each k and seed."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from importlib.metadata import version
 
 from tellshow_assets.defs.corpus import SAMPLE, load_passages
-from tellshow_assets.defs.models import MODEL_TABLES, cached_fits, model_rows, model_settings, numbers_of_topics
+from tellshow_assets.defs.models import MODEL_TABLES, Job, model_jobs, model_rows, model_settings
 from tellshow_assets.defs.retellings import MIN_PASSAGES
 from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.retell import Retelling
+from tellshow_assets.parallel import spread
+from tellshow_assets.progress import track
 from tellshow_assets.study import Study
 from tellshow_assets.topics.lda import fit_lda, place
+from tellshow_assets.topics.result import Fit
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.topics import DOCUMENTS, PLACED_DOCUMENTS
 
@@ -37,17 +41,21 @@ def _lda(study: Study, cell: Retelling | None, order: int, run: Run) -> Built:
     if len(bags) < 2:
         raise StudyError(f"Too few words are left in {source} to model. Add books, or loosen [vocabulary].")
     optimize = study.settings.lda.optimize_priors and not cell
-    ks = numbers_of_topics(study, run)
-    jobs = {
-        (k, seed): (bags, k, seed, settings.iterations, optimize, settings.seed_words)
-        for k in ks
-        for seed in range(1, settings.seeds + 1)
-    }
-    identity = digest(
-        bags, code_digest("topics/lda.py"), version("tomotopy"), settings.iterations, optimize, settings.seed_words
-    )
-    fits = cached_fits(run, name, fit_lda, jobs, identity, worth_it=sum(map(len, bags.values())) > 100_000)
+    jobs = model_jobs(study, run)
+    fits = lda_fits(run, name, bags, jobs, settings.iterations, optimize, settings.seed_words)
     if others := dict(run.working.read(PLACED_DOCUMENTS, source).to_numpy()):
-        fits = {job: place(fit, others) for job, fit in fits.items()}
+        fits = (place(fit, others) for fit in fits)
     described = {"method": "retell" if cell else "lda"} | (cell.columns if cell else {})
-    return model_rows(study, run, name, described, order, fits)
+    return model_rows(study, run, name, described, order, jobs, fits)
+
+
+def lda_fits(run: Run, name: str, bags: Mapping[str, str], jobs: Sequence[Job], *options: object) -> Iterator[Fit]:
+    """Each job's fit, with `fit_lda`'s further options. Only new ones are computed, several at once."""
+    kind, identity = f"fit {name}", digest(bags, code_digest("topics/lda.py"), version("tomotopy"), *options)
+    keys, stored = {job: digest(identity, job) for job in jobs}, run.cache.keys(kind)
+    new = sorted((job for job in jobs if keys[job] not in stored), reverse=True)  # the slowest first
+    fitted = spread(fit_lda, [(bags, *job, *options) for job in new], worth_it=sum(map(len, bags.values())) > 100_000)
+    for job, fit in zip(new, track(fitted, len(new), f"Fitting {name}"), strict=True):
+        run.cache.put(kind, keys[job], fit.to_bytes())
+    run.cache.keep_only(kind, keys.values())
+    return (Fit.from_bytes(run.cache.get(kind, keys[job])) for job in jobs)

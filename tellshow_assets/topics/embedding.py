@@ -1,9 +1,9 @@
 """Sentence embeddings from an ONNX model, on the runtime that the local engine already has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,6 @@ import numpy as np
 from tellshow_assets.digests import digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.weights import Weights
-from tellshow_assets.progress import track
 from tellshow_assets.warehouse.cache import Cache
 
 TEXTS_A_ROUND = 512  # stored together, so that a killed run loses seconds
@@ -27,23 +26,25 @@ class Embedder:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
-    def embed(self, texts: Sequence[str], cache: Cache) -> np.ndarray:
-        """A unit vector for each text."""
-        keys = [digest(self.weights.revision, PART_TOKENS, "8-bit", text) for text in texts]
-        stored = cache.keys("embedding")
-        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}
-        for key, vector in zip(new, track(self.compute(list(new.values())), len(new), "Embedding"), strict=True):
-            cache.put("embedding", key, vector.astype(np.float16).tobytes())
-        vectors = [np.frombuffer(cache.get("embedding", key), np.float16) for key in keys]
-        return np.array(vectors, np.float32) if vectors else np.empty((0, 0), np.float32)
+    def embed(self, texts: Iterable[str], cache: Cache) -> np.ndarray:
+        """A unit vector for each text. The texts are taken as they are needed, since they may be a whole library."""
+        waiting, vectors, count = iter(texts), bytearray(), 0
+        while batch := list(islice(waiting, TEXTS_A_ROUND)):
+            keys = [digest(self.weights.revision, PART_TOKENS, "8-bit", text) for text in batch]
+            found = {key: cache.get("embedding", key) for key in keys}
+            new = {key: text for key, text in zip(keys, batch, strict=True) if found[key] is None}
+            for key, vector in zip(new, self.compute(list(new.values())) if new else [], strict=True):
+                found[key] = vector.astype(np.float16).tobytes()
+                cache.put("embedding", key, found[key])
+            vectors += b"".join(found[key] for key in keys)
+            count += len(keys)
+        return np.frombuffer(vectors, np.float16).reshape(count, -1 if count else 0).astype(np.float32)
 
-    def compute(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
+    def compute(self, texts: list[str]) -> list[np.ndarray]:
         """Without the cache."""
-        for start in range(0, len(texts), TEXTS_A_ROUND):
-            encodings = self._tokenizer.encode_batch(list(texts[start : start + TEXTS_A_ROUND]))
-            parts = [self._parts(encoding.ids) for encoding in encodings]
-            vectors = iter(self._run([part for own in parts for part in own]))
-            yield from (unit(sum(next(vectors) for _ in own)) for own in parts)
+        parts = [self._parts(encoding.ids) for encoding in self._tokenizer.encode_batch(texts)]
+        vectors = iter(self._run([part for own in parts for part in own]))
+        return [unit(sum(next(vectors) for _ in own)) for own in parts]
 
     def _parts(self, ids: list[int]) -> list[np.ndarray]:
         """Each keeps the tokens that open and close a text."""
@@ -104,4 +105,4 @@ def recorded_weights(model: str, revision: str, study: Path) -> Weights:
 
 
 def unit(vectors: Any) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)

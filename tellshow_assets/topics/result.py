@@ -60,11 +60,12 @@ def topic_words(fit: Fit) -> pd.DataFrame:
 
 
 def passage_topics(fit: Fit) -> pd.DataFrame:
-    passage, topic, weight, rank = _strongest(fit.weights, TOP_TOPICS)
-    inferred = np.zeros(len(rank), bool) if fit.inferred is None else fit.inferred[passage]
-    rows = {"passage_id": passage, "topic": topic + 1, "weight": weight, "rank": rank, "inferred": inferred}
-    frame = pd.DataFrame(rows)[~inferred | (rank <= TOP_INFERRED)]
-    return frame.assign(passage_id=fit.passage_ids.astype(object)[frame["passage_id"]])
+    inferred = np.zeros(len(fit.weights), bool) if fit.inferred is None else fit.inferred
+    passage, topic, weight, rank = _strongest(fit.weights, np.where(inferred, TOP_INFERRED, TOP_TOPICS)[:, None])
+    ids = fit.passage_ids.astype(object)[passage]
+    return pd.DataFrame(
+        {"passage_id": ids, "topic": topic + 1, "weight": weight, "rank": rank, "inferred": inferred[passage]}
+    )
 
 
 def topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
@@ -75,17 +76,24 @@ def topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
 
 
 def book_topics(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
+    from scipy.sparse import csr_array
+
     modelled = passages.loc[fit.passage_ids]
-    weighted = pd.DataFrame(fit.scores * modelled[["words"]].to_numpy(), columns=range(1, fit.weights.shape[1] + 1))
-    totals = weighted.groupby(modelled["book_id"].where(modelled["kind"] == "chunk").to_numpy()).sum()
+    numbers, books = pd.factorize(modelled["book_id"], sort=True)
+    lengths = modelled["words"].where(modelled["kind"] == "chunk", 0).to_numpy(float)
+    by_book = csr_array((lengths, (numbers, np.arange(len(numbers)))), (len(books), len(numbers)))
+    totals = pd.DataFrame(by_book @ fit.scores, books, range(1, fit.weights.shape[1] + 1))
     totals = totals[totals.sum(axis=1) > 0]
     shares = totals.div(totals.sum(axis=1), axis=0).rename_axis(index="book_id", columns="topic")
     return shares.stack().rename("weight").reset_index()
 
 
-def _strongest(matrix: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
-    """Row, column, value and rank of the largest values in each row, without zeros."""
-    columns = np.argsort(-matrix, axis=1, kind="stable")[:, :count]
+def _strongest(matrix: np.ndarray, count: int | np.ndarray) -> tuple[np.ndarray, ...]:
+    """Row, column, value and rank of the largest values in each row, without zeros. Each row may have its count."""
+    blocks = np.array_split(matrix, matrix.size // 2**22 + 1)  # sorting takes several times a block's memory
+    columns = np.vstack(
+        [np.argsort(-block, axis=1, kind="stable")[:, : np.max(count, initial=0)].copy() for block in blocks]
+    )
     values = np.take_along_axis(matrix, columns, axis=1)
-    rows, ranks = np.nonzero(values)
+    rows, ranks = np.nonzero((values != 0) & (np.arange(columns.shape[1]) < count))
     return rows, columns[rows, ranks], values[rows, ranks].astype(float), ranks + 1

@@ -15,6 +15,7 @@ from tellshow_assets.topics.result import Fit
 SHARPNESS = 16  # a topic whose cosine is higher by 1/16 is e times as probable
 RUNS = 12
 ROUNDS = 20
+BLOCK = 20_000  # passages placed at once, so that a library's embeddings are never copied whole
 MERGED = 0.95  # the cosine at which two topics have become one
 
 
@@ -30,13 +31,13 @@ class Embedded:
 def fit_showtell(texts: Embedded, k: int, seed: int, seeded: Mapping[str, np.ndarray]) -> Fit:
     """`seeded` has the embedded seed words of the topics that the user starts, by name."""
     # Centring removes what all fiction, and all retellings, have in common.
-    shown = unit(texts.shown - texts.shown[texts.retold].mean(axis=0))
-    usual = texts.told.mean(axis=0)
-    both = unit(shown[texts.retold] + unit(texts.told - usual))
+    common, usual = texts.shown[texts.retold].mean(axis=0), texts.told.mean(axis=0)
+    both = unit(unit(texts.shown[texts.retold] - common) + unit(texts.told - usual))
     anchors = unit(np.reshape(list(seeded.values()), (-1, len(usual))) - usual).astype(both.dtype)
     centres = cluster(both, k, seed, anchors)
-    placed = memberships(shown, centres)
-    weights, inferred = placed.copy(), np.ones(len(shown), bool)
+    blocks = np.array_split(texts.shown, len(texts.shown) // BLOCK + 1)
+    placed = np.vstack([memberships(unit(block - common), centres) for block in blocks])
+    weights, inferred = placed.copy(), np.ones(len(placed), bool)
     weights[texts.retold], inferred[texts.retold] = memberships(both, centres), False
     words, word_weights = _topic_words(texts.bags, weights[texts.retold])
     labels = np.array([*seeded, *[""] * (k - len(seeded))])

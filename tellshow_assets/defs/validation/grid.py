@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from importlib.metadata import version
 from itertools import product
 
 import pandas as pd
 
 from tellshow_assets.defs.corpus import SAMPLE, load_passages
-from tellshow_assets.defs.models import cached_fits, load_models
+from tellshow_assets.defs.models import load_models
+from tellshow_assets.defs.topics import lda_fits
 from tellshow_assets.defs.validation import files
 from tellshow_assets.defs.validation.loading import model_ids, of_code, passage_facts
 from tellshow_assets.defs.vocabulary import tagged_texts
-from tellshow_assets.digests import code_digest, digest
 from tellshow_assets.study import Study
 from tellshow_assets.topics.chunks import chunks_around
-from tellshow_assets.topics.lda import fit_lda
 from tellshow_assets.topics.result import Fit, topics
 from tellshow_assets.topics.vocabulary import make_bags
 from tellshow_assets.validation.concepts.compare import labelled_items, on_a_side, topic_scores
@@ -79,11 +77,9 @@ def _models(
     iterations = study.settings.topics.iterations
     for (source, words, bags), priors in product(_texts(study, run, models, grid), grid.priors):
         name = f"grid_{source}_{f'chunks{words}_' if words else ''}{priors}"
-        jobs = {(k, 1): (bags, k, 1, iterations, priors == "optimised") for k in grid.k if len(bags) > 1}
-        identity = digest(bags, code_digest("topics/lda.py"), version("tomotopy"), iterations)
-        worth_it = sum(map(len, bags.values())) > 100_000
-        fits = cached_fits(run, f"{name} for {file_name(concept.name)}", fit_lda, jobs, identity, worth_it=worth_it)
-        for (k, _), fit in fits.items():
+        jobs, owner = [(k, 1) for k in grid.k if len(bags) > 1], f"{name} for {file_name(concept.name)}"
+        fits = lda_fits(run, owner, bags, jobs, iterations, priors == "optimised")
+        for (k, _), fit in zip(jobs, fits, strict=True):
             yield {"model_id": f"{name}_k{k}", "source": source, "chunk_words": words, "priors": priors}, fit
 
 
