@@ -10,4 +10,7 @@ import openvino as ov
 import openvino.opset13 as ops
 import openvino_genai as genai
 
+# OpenVINO sets up its link to NumPy at the first use, and two threads that are both first wait for each other for ever.
+_ = ov.Tensor(ov.Type.f32, [1]).data
+
 __all__ = ["genai", "ops", "ov"]
