@@ -1,5 +1,9 @@
 """Spreading work over this machine's cores."""
 
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -12,4 +16,17 @@ def spread(work: Callable[..., T], jobs: Sequence[tuple[Any, ...]], *, worth_it:
 
     cores = min(cpu_count(only_physical_cores=True), 8) if worth_it else 1
     workers = len(jobs) if cores < len(jobs) < 2 * cores else min(cores, len(jobs) or 1)  # no core waits for a last job
-    return Parallel(workers, return_as="generator", idle_worker_timeout=5)(delayed(work)(*job) for job in jobs)
+    pool = Parallel(workers, return_as="generator", idle_worker_timeout=5, initializer=_end_with_the_run)
+    return pool(delayed(work)(*job) for job in jobs)
+
+
+def _end_with_the_run() -> None:
+    """Ctrl-C ends a worker at once and in silence, and so does its parent's death."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
