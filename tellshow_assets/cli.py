@@ -2,14 +2,16 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 from tellshow_assets import __version__
-from tellshow_assets.errors import StudyError
+from tellshow_assets.errors import DamageError, causes, plain_message
 
+ATTEMPTS = 4  # one more than a study has stores, each of which may turn out to be damaged
 STUDY_HELP = "a study's folder (default: $TELLSHOW_STUDY, else the sample in a checkout, else this folder)"
 
 
@@ -102,27 +104,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _use_utf8()
     options = _parse(arguments)
     command = options.pop("command")
-    try:
-        getattr(import_module(f"tellshow_assets.commands.{command}"), command)(**options)
-    except BrokenPipeError:  # as in `tellshow sql ... | head`
-        return 1
-    except BaseException as error:
-        message = _plain_message(error)
-        if message is None:
-            raise
-        from tellshow_assets.commands.terminal import plain
+    # Worker processes would import from the current folder, which may be someone else's study.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    for _ in range(ATTEMPTS):
+        try:
+            getattr(import_module(f"tellshow_assets.commands.{command}"), command)(**options)
+            return 0
+        except BrokenPipeError:  # as in `tellshow sql ... | head`
+            break
+        except BaseException as error:
+            message = "Stopped. The next run goes on from here." if _is_ctrl_c(error) else plain_message(error)
+            if message is None:
+                raise
+            from tellshow_assets.commands.terminal import plain
 
-        print(f"tellshow: {plain(message)}", file=sys.stderr)
-        return 1
-    return 0
+            print(f"tellshow: {plain(message)}", file=sys.stderr)
+            if not any(isinstance(cause, DamageError) for cause in causes(error)):
+                break
+    return 1
 
 
-def _plain_message(error: BaseException | None) -> str | None:
-    """What to say of an error that is no bug of ours, however Dagster has wrapped it."""
-    if error is None or isinstance(error, StudyError):
-        return None if error is None else str(error)
-    if isinstance(error, KeyboardInterrupt) or "Interrupted" in type(error).__name__:
-        return "Stopped. The next run goes on from here."
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename or 'a file'}. Check the disk's space and the folder's permissions."
-    return _plain_message(error.__cause__)
+def _is_ctrl_c(error: BaseException | None) -> bool:
+    """Libraries have their own names for it, and may meet another error while they stop."""
+    if error is None:
+        return False
+    return "Interrupt" in type(error).__name__ or _is_ctrl_c(error.__cause__ or error.__context__)

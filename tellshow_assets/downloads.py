@@ -22,6 +22,9 @@ def make_once(name: str, fill: Callable[[Path], None]) -> Path:
         if not folder.exists():
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
-            fill(partial)
-            partial.rename(folder)
+            try:
+                fill(partial)
+                partial.rename(folder)
+            finally:  # it may be what filled the disk
+                shutil.rmtree(partial, ignore_errors=True)
     return folder

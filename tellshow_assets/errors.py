@@ -1,6 +1,9 @@
 """The errors that are shown to users as they are, without a traceback."""
 
 import sys
+from collections.abc import Iterator
+
+DISK_ADVICE = "Check the disk's space and the folder's permissions."
 
 
 class StudyError(Exception):
@@ -9,6 +12,31 @@ class StudyError(Exception):
 
 class UnreadableError(StudyError):
     """One input file can't be used. It is listed in `rejected`, and the other files go on."""
+
+
+class StorageError(Exception):
+    """One of our own files can't be used. It is no StudyError, which a stage may list as a row and go on."""
+
+
+class DamageError(StorageError):
+    """One of our own files was damaged and has been put out of the way, so another run will succeed."""
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """An error and those that it wraps, outermost first."""
+    while error:
+        yield error
+        error = error.__cause__
+
+
+def plain_message(error: BaseException) -> str | None:
+    """What to say of an error that is no bug of ours, however Dagster has wrapped it."""
+    for cause in causes(error):
+        if isinstance(cause, StudyError | StorageError):
+            return str(cause)
+        if isinstance(cause, OSError) and cause.strerror:
+            return f"{cause.strerror}: {cause.filename or 'a file'}. {DISK_ADVICE}"
+    return None
 
 
 def install_advice(extra: str) -> str:

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -11,7 +12,7 @@ import dagster as dg
 
 from tellshow_assets.defs.charts import key_chart
 from tellshow_assets.defs.report import REPORT, refresh_report
-from tellshow_assets.errors import StudyError
+from tellshow_assets.errors import StorageError, StudyError, plain_message
 from tellshow_assets.progress import duration, log
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.schema import Table
@@ -50,8 +51,7 @@ def _step(study: Study, step: Step, members: list[Stage], stages: Sequence[Stage
                 yield from _materialize(context, run, stage)
             # A selection that leaves out the published asset still publishes, once its last asset is done.
             if run.selected and PUBLISHED not in run.selected and run.finished >= run.selected - {REPORT}:
-                run.publish(study.results)
-                refresh_report(study, run)
+                publish(study, run)
 
     return materialize
 
@@ -139,14 +139,19 @@ def published_asset(study: Study, stages: Sequence[Stage]) -> dg.AssetsDefinitio
     )
     def published(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with _reporting(context, context.resources.run):
-            current = context.resources.run.publish(study.results)
-            refresh_report(study, context.resources.run)
+            current = publish(study, context.resources.run)
         outdated = ", ".join(name for name, is_current in current.items() if not is_current)
         return dg.MaterializeResult(
             metadata={"path": dg.MetadataValue.path(study.results), "out of date": outdated or "nothing"}
         )
 
     return published
+
+
+def publish(study: Study, run: Run) -> dict[str, bool]:
+    current = run.publish(study.results, partial(refresh_report, study, run))
+    refresh_report(study, run, study.results)  # it may be due where the database is not
+    return current
 
 
 class _ToDagster(logging.Handler):
@@ -165,8 +170,8 @@ def _reporting(context: dg.AssetExecutionContext, run: Run) -> Iterator[None]:
     log.addHandler(handler)
     try:
         yield
-    except StudyError as error:
-        raise dg.Failure(str(error)) from error
+    except (StudyError, StorageError, OSError) as error:
+        raise dg.Failure(plain_message(error) or str(error)) from error
     finally:
         log.removeHandler(handler)
         run.end_step()

@@ -9,10 +9,11 @@ from typing import Any
 
 import dagster as dg
 
-from tellshow_assets.digests import digest, file_stamps
-from tellshow_assets.errors import StudyError
-from tellshow_assets.results import connect
+from tellshow_assets.digests import code_digest, digest, file_stamps
+from tellshow_assets.errors import DISK_ADVICE, StudyError
+from tellshow_assets.results import open_results
 from tellshow_assets.study import Study
+from tellshow_assets.warehouse.foreign import refuse_links
 from tellshow_assets.warehouse.stages import Built, Run, Stage
 from tellshow_assets.warehouse.tables.report import STUDY_SETTINGS
 
@@ -49,26 +50,27 @@ def _settings(told: dict[str, dict[str, Any]], _: Run) -> Built:
     return Built({STUDY_SETTINGS: [(name, json.dumps(value, ensure_ascii=False)) for name, value in named]})
 
 
-def refresh_report(study: Study, run: Run) -> None:
-    """Rewrite the report, unless it and the published file are as they were when it was last written."""
-    from tellshow_assets.report.files import FOLDER, report_code
+def refresh_report(study: Study, run: Run, database: Path) -> None:
+    """Rewrite the report, unless it and the database, published or a draft, are as when it was last written."""
+    from tellshow_assets.report.files import FOLDER
 
     page, book_text = _page(study), study.settings.report.book_text
 
     def state() -> str:
         parts = sorted((page.parent / FOLDER).glob("*"))
-        return digest(report_code(), book_text, file_stamps([study.results, page, *parts]))
+        written = [(size, changed) for _, size, changed, _ in file_stamps([database])]  # which outlast a renaming
+        return digest(code_digest(), book_text, written, file_stamps([page, *parts]))
 
     if run.cache.get(REPORT, "state") == state():
         return
-    from tellshow_assets.report.write import withdraw_report, write_report
+    from tellshow_assets.report.write import write_report
 
+    refuse_links(study.results.parent)
     try:
-        withdraw_report(page.parent)
-        with connect(study.folder) as db:
+        with open_results(database) as db:
             write_report(db, page.parent, book_text=book_text)
     except OSError as error:
-        raise StudyError(f"The report in {page.parent} can't be written: {error}. Mend that, and run again.") from error
+        raise StudyError(f"The report in {page.parent} can't be written: {error}. {DISK_ADVICE}") from error
     run.cache.put(REPORT, "state", state())
 
 
@@ -83,7 +85,7 @@ def report_asset(study: Study, published: dg.AssetsDefinition) -> dg.AssetsDefin
     )
     def report(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         try:
-            refresh_report(study, context.resources.run)
+            refresh_report(study, context.resources.run, study.results)
         except StudyError as error:
             raise dg.Failure(str(error)) from error
         page = _page(study)

@@ -8,6 +8,7 @@ import dagster as dg
 import psutil
 
 from tellshow_assets.defs.assets import PUBLISHED
+from tellshow_assets.defs.home import forget_old_runs
 from tellshow_assets.lm.gpus import Card, find_cards
 from tellshow_assets.study import Study
 from tellshow_assets.warehouse.stages import Run, Stage
@@ -29,6 +30,7 @@ def run_resource(study: Study, stages: Sequence[Stage]) -> dg.ResourceDefinition
         if not (names or context.run.asset_check_selection):  # a run of everything has no selection
             names = [*(stage.name for stage in stages), PUBLISHED]
         with Run(study.private, stages, names) as run:
+            forget_old_runs(study, context.instance)
             run.recheck = RECHECK_TAG in context.run.tags
             yield run
 

@@ -1,5 +1,6 @@
 """Finding a model's files, on disk or on Hugging Face, and pinning their revision."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ def pin(lm: LanguageModel, folder: Path, cache: Cache) -> Weights:
     files = model_files(lm, folder)
     key = digest(file_stamps(files)) if files else digest(lm.model, lm.revision)
     revision = cache.get("revision", key)
-    if revision is None:
+    if not re.fullmatch(r"[0-9a-f]{32}" if files else r"[0-9a-f]{40}", str(revision)):  # it becomes a folder's name
         revision = digest([file_digest(file) for file in files]) if files else _commit(lm)
         cache.put("revision", key, revision)
     return Weights(_path(lm, folder) if files else lm.model, revision)
@@ -77,5 +78,6 @@ def _plain_errors(repository: str) -> Iterator[None]:
     except Exception as error:  # the client raises its own errors, its transport's and the disk's
         raise StudyError(
             f"{repository} can't be fetched from Hugging Face: {str(error).strip().splitlines()[0]} "
-            "Check the model's name in study.toml and your connection. A gated model also needs `hf auth login`."
+            "Check the model's name in study.toml, your connection and the disk's space. "
+            "A gated model also needs `hf auth login`."
         ) from error

@@ -4,13 +4,12 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tellshow_assets.digests import digest, file_digest
+from tellshow_assets.digests import digest, place_digest
 
 FOLDER = "index_files"
 _OURS = re.compile(r"[a-z]+-[0-9a-f]{16}(\.draft)?")
@@ -22,10 +21,12 @@ class Files:
     def __init__(self, report: Path) -> None:
         self._root = report / FOLDER
         self._used: set[str] = set()
+        report.mkdir(parents=True, exist_ok=True)
+        self._place = place_digest(report)  # so that no script that came with someone else's study is used again
 
     def add(self, kind: str, identity: object, make: Callable[[], Iterable[File]]) -> str:
         """The address of a folder of files, which are only made if the last report had others."""
-        folder = self._root / f"{kind}-{digest(identity)[:16]}"
+        folder = self._root / f"{kind}-{digest(identity, self._place)[:16]}"
         if not folder.is_dir():
             draft = folder.with_suffix(".draft")
             draft.mkdir(parents=True, exist_ok=True)
@@ -55,9 +56,3 @@ def records(frame: pd.DataFrame) -> Rows:
 def columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
     """For long tables, whose records would be slow to load."""
     return {name: json.loads(cells.to_json(orient="values", double_precision=6)) for name, cells in frame.items()}
-
-
-@cache
-def report_code() -> str:
-    paths = sorted(Path(__file__).parent.rglob("*"))
-    return digest([file_digest(path) for path in paths if path.suffix in {".py", ".js", ".css", ".html"}])

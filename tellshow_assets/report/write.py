@@ -55,12 +55,6 @@ def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> No
     files.remove_others()
 
 
-def withdraw_report(folder: Path) -> None:
-    """Put a notice in place of a report whose database has changed."""
-    if (folder / PAGE).exists():
-        _put_page(folder, _TEMPLATES.get_template("withdrawn.html").render())
-
-
 def _title(books: int) -> str:
     return {0: "Concepts and annotations", 1: "Themes in one book"}.get(books, f"Themes in {books:,} books")
 

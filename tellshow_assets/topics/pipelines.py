@@ -1,7 +1,9 @@
 """Finding a spaCy pipeline: in a folder, installed, or fetched once from conda-forge, which has Explosion's own."""
 
 import asyncio
+import configparser
 import re
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -10,6 +12,8 @@ from pathlib import Path
 from tellshow_assets.downloads import make_once
 from tellshow_assets.errors import StudyError, install_advice
 from tellshow_assets.progress import log
+
+_PARTS_OF_A_MODEL = {"@architectures", "@layers", "@misc", "@scorers", "@tokenizers", "@vectors"}
 
 
 def find_pipeline(name: str, study: Path) -> Path:
@@ -20,7 +24,7 @@ def find_pipeline(name: str, study: Path) -> Path:
             'Or set pipeline = "en_core_web_sm" under [vocabulary].'
         )
     if (study / name).is_dir():
-        return _with_config(study / name)
+        return _only_data(_with_config(study / name))
     if not re.fullmatch(r"[a-z]{2,3}_[a-z_]+", name):
         raise StudyError(f"The spaCy pipeline {name!r} is no folder, and no name such as en_core_web_sm.")
     if (installed := find_spec(name)) and installed.origin:
@@ -34,6 +38,31 @@ def _with_config(folder: Path) -> Path:
     if not configs:
         raise StudyError(f"{folder} holds no spaCy pipeline. Check `pipeline` in study.toml.")
     return configs[0].parent
+
+
+def _only_data(folder: Path) -> Path:
+    """Loading a pipeline calls the functions that its config names, and spaCy has some that read and write files."""
+    from confection import Config, ConfigValidationError
+
+    try:
+        config = Config().from_disk(folder / "config.cfg")
+    except (ConfigValidationError, configparser.Error, ValueError) as error:
+        raise StudyError(f"{folder / 'config.cfg'} is damaged. Copy the pipeline again.") from error
+    for key in _keys([config.get("nlp"), config.get("components")]):
+        if key == "source" or (key.startswith("@") and key not in _PARTS_OF_A_MODEL):
+            raise StudyError(
+                f"The spaCy pipeline in {folder} would run code of its choice (`{key}` in config.cfg). "
+                "If you trust it, install it as a package, and give its name in study.toml."
+            )
+    return folder
+
+
+def _keys(section: object) -> Iterator[str]:
+    if isinstance(section, dict):
+        yield from section
+        section = list(section.values())
+    for part in section if isinstance(section, list) else []:
+        yield from _keys(part)
 
 
 def _fetch(name: str, series: str, target: Path) -> None:

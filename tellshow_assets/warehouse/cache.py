@@ -5,37 +5,95 @@ It is SQLite because a retelling must be safe from a kill the moment that it is 
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.errors import DISK_ADVICE, DamageError, StorageError, StudyError
+from tellshow_assets.progress import log
+from tellshow_assets.warehouse.salvage import PAGE_SIZE, readable_rows
 
-FORMAT = 1
+# The statement at index n takes a cache from format n to format n + 1.
+MIGRATIONS = (
+    "CREATE TABLE IF NOT EXISTS entries (kind TEXT, key TEXT, value, PRIMARY KEY (kind, key))",
+    "ALTER TABLE entries ADD COLUMN checksum INTEGER",  # SQLite notices no change within a value
+)
+_NOT_SALVAGED = {"cache", "file"}  # its name must change, and a file's entry promises texts that may be lost
+_DAMAGE_CODES = {sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
 class Cache:
+    """Damage is found by the read that meets it. The next opening then copies what is whole into a new file."""
+
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
+        self._path, self._unsalvaged = path, path.with_suffix(".unsalvaged")
+        self._failure: StorageError | None = None
         try:
-            self._prepare(path)
-        except sqlite3.DatabaseError as error:
-            raise StudyError(
-                f"{path} can't be opened ({error}). Restore it from a backup, or move it away to start afresh: "
-                "every passage will then be retold."
-            ) from error
+            self._open()
+        except DamageError as damage:
+            log.warning(damage)
+            self._failure = None
+            self._open()
 
-    def _prepare(self, path: Path) -> None:
-        if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-            raise StudyError(f"{path} was written by a newer tellshow. Upgrade tellshow to use this study.")
-        self._db.executescript(f"""
-            PRAGMA journal_mode = WAL;
-            PRAGMA synchronous = NORMAL;
-            CREATE TABLE IF NOT EXISTS entries (kind TEXT, key TEXT, value, PRIMARY KEY (kind, key));
-            INSERT OR IGNORE INTO entries VALUES ('cache', 'name', json_quote(hex(randomblob(8))));
-            PRAGMA user_version = {FORMAT};
-        """)
+    def _open(self) -> None:
+        try:
+            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"{self._path} can't be opened. {DISK_ADVICE}") from error
+        [(format,)] = self._execute("PRAGMA user_version")
+        if format > len(MIGRATIONS):
+            self.close()
+            raise StudyError(f"{self._path} was written by a newer tellshow. Upgrade tellshow to use this study.")
+        for setting in (f"page_size = {PAGE_SIZE}", "journal_mode = WAL", "synchronous = NORMAL"):
+            self._execute(f"PRAGMA {setting}")
+        for number, statement in enumerate(MIGRATIONS[format:], start=format + 1):
+            with self._transaction():
+                self._execute(statement)
+                self._execute(f"PRAGMA user_version = {number}")
+        if self._unsalvaged.exists():
+            self._salvage()
+        if self.name is None:
+            self.put("cache", "name", self._execute("SELECT hex(randomblob(8))")[0][0])
+
+    def _salvage(self) -> None:
+        with self._transaction():
+            for row in readable_rows(self._unsalvaged):
+                with suppress(ValueError, TypeError):
+                    kind, key, *stored = row
+                    if isinstance(kind, str) and isinstance(key, str) and kind not in _NOT_SALVAGED:
+                        self.put(kind, key, _checked(kind, key, *stored))
+        kept = self._unsalvaged.replace(self._path.with_suffix(".damaged"))
+        log.warning(f"Recovered {len(self.keys('answer')):,} retellings and other answers. {kept} can be deleted.")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._execute("BEGIN")
+        yield
+        self._execute("COMMIT")
+
+    def _execute(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        if self._failure:
+            raise self._failure
+        try:
+            return self._db.execute(sql, parameters).fetchall()
+        except sqlite3.ProgrammingError:
+            raise
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            # An error without a code is Python's own, over text that it can't decode.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE_CODES:
+                raise self._set_aside() from error
+            raise StorageError(f"{self._path} can't be used ({error}). {DISK_ADVICE}") from error
+
+    def _set_aside(self) -> StorageError:
+        self.close()
+        self._path.replace(self._unsalvaged)
+        for suffix in ("-wal", "-shm"):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        self._failure = DamageError(f"{self._path} was damaged, so all that can still be read goes into a new one.")
+        return self._failure
 
     @property
     def name(self) -> str:
@@ -44,22 +102,24 @@ class Cache:
 
     def get(self, kind: str, key: str) -> Any:
         """What was put, or None."""
-        row = self._db.execute("SELECT value FROM entries WHERE kind = ? AND key = ?", (kind, key)).fetchone()
-        if row is None:
-            return None
-        return row[0] if isinstance(row[0], bytes) else json.loads(row[0])
+        rows = self._execute("SELECT value, checksum FROM entries WHERE kind = ? AND key = ?", (kind, key))
+        try:
+            return _checked(kind, key, *rows[0]) if rows else None
+        except ValueError as error:
+            raise self._set_aside() from error
 
     def put(self, kind: str, key: str, value: object) -> None:
         """Keep bytes or plain data."""
         stored = value if isinstance(value, bytes) else json.dumps(value)
-        self._db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (kind, key, stored))
+        row = (kind, key, stored, _checksum(kind, key, stored))
+        self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", row)
 
     def keys(self, kind: str) -> set[str]:
-        return {key for (key,) in self._db.execute("SELECT key FROM entries WHERE kind = ?", (kind,))}
+        return {key for (key,) in self._execute("SELECT key FROM entries WHERE kind = ?", (kind,))}
 
     def keep_only(self, kind: str, keys: Iterable[str]) -> None:
-        unwanted = [(kind, key) for key in self.keys(kind).difference(keys)]
-        self._db.executemany("DELETE FROM entries WHERE kind = ? AND key = ?", unwanted)
+        for key in self.keys(kind).difference(keys):
+            self._execute("DELETE FROM entries WHERE kind = ? AND key = ?", (kind, key))
 
     def latest(self, kind: str, key: str, make: Callable[[], object]) -> Any:
         """What `make` gave for this key. Only the last key's is kept."""
@@ -70,3 +130,14 @@ class Cache:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _checksum(kind: str, key: str, stored: bytes | str) -> int:
+    return zlib.crc32(stored if isinstance(stored, bytes) else stored.encode(), zlib.crc32(f"{kind} {key}".encode()))
+
+
+def _checked(kind: str, key: str, stored: object, checksum: object = None) -> Any:
+    """A stored value as it was put. Those of format 1 have no checksum."""
+    if not isinstance(stored, bytes | str) or checksum not in (None, _checksum(kind, key, stored)):
+        raise ValueError("The entry is not as it was written.")
+    return stored if isinstance(stored, bytes) else json.loads(stored)

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -18,49 +19,76 @@ from tellshow_assets.warehouse.tables.corpus import FRESHNESS
 from tellshow_assets.warehouse.working import Working
 
 
-def publish(working: Working, target: Path, current: Mapping[str, bool]) -> None:
-    """Publish the rows of the stages that are current, and list the others as out of date."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.draft")
-    for leftover in (draft, log_of(draft)):
-        leftover.unlink(missing_ok=True)
-    with working.connection() as db:
-        # The old storage version is what lets DuckDB 1.x clients open the file.
-        db.execute(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
-        for table in TABLES:
-            if table.published:
-                _copy(db, table, [stage for stage, is_current in current.items() if is_current])
-        states = [(stage, "current" if is_current else "out of date") for stage, is_current in current.items()]
-        db.executemany(f"INSERT INTO draft.{FRESHNESS.name} VALUES (?, ?)", states)
-        db.execute("USE draft")
-        for view in VIEWS:
-            _create(db, view)
-        db.execute("CHECKPOINT draft")
-    _swap(draft, target)
+@contextmanager
+def drafted_database(working: Working, target: Path, current: Mapping[str, bool]) -> Iterator[Path]:
+    """A draft with the rows of the stages that are current. It is published if the block succeeds."""
+    with _draft_of(target) as draft:
+        with working.connection(folder=target.parent) as db:
+            _fill(db, draft, current)
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        yield draft
+        _swap(draft, target)
 
 
-def publish_files(folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache) -> None:
-    """Write these files, and remove those that we wrote before and that are now out of date.
+@contextmanager
+def drafted_files(folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache) -> Iterator[None]:
+    """Drafts of these files. If the block succeeds they are published, and our files that are out of date removed.
 
     A file that someone has changed, such as a sheet filled in where it lay, is set aside and never lost.
     """
-    outdated = cache.keys("published file")
-    for name, content in files:
-        outdated.discard(name)
-        path, fingerprint = folder / name, hashlib.sha256(content).hexdigest()[:32]
-        if path.exists() and file_digest(path) == fingerprint:
-            continue
-        _set_aside_if_edited(path, cache.get("published file", name))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.draft")
-        draft.write_bytes(content)
-        draft.replace(path)
-        cache.put("published file", name, fingerprint)
-    for name in outdated:
+    fingerprints, drafts = {}, {}
+    with ExitStack() as stack:
+        for name, content in files:
+            path, fingerprints[name] = folder / name, hashlib.sha256(content).hexdigest()[:32]
+            draft = stack.enter_context(_draft_of(path))
+            if not path.exists() or file_digest(path) != fingerprints[name]:
+                draft.write_bytes(content)
+                drafts[name] = draft
+        yield
+        for name, fingerprint in fingerprints.items():
+            if name in drafts:
+                _set_aside_if_edited(folder / name, cache.get("published file", name))
+                drafts[name].replace(folder / name)
+            cache.put("published file", name, fingerprint)
+    for name in cache.keys("published file").difference(fingerprints):
         if (folder / name).resolve().is_relative_to(folder.resolve()):  # the cache may be someone else's
             _set_aside_if_edited(folder / name, cache.get("published file", name))
             (folder / name).unlink(missing_ok=True)
-    cache.keep_only("published file", cache.keys("published file") - outdated)
+    cache.keep_only("published file", fingerprints)
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A free name beside a file. Nothing is left there, since it may be what filled the disk."""
+    draft = path.with_name(f".{path.name}.draft")
+
+    def clear() -> None:
+        for leftover in (draft, log_of(draft)):
+            leftover.unlink(missing_ok=True)
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    clear()
+    try:
+        yield draft
+    finally:
+        clear()
+
+
+def _fill(db: duckdb.DuckDBPyConnection, draft: Path, current: Mapping[str, bool]) -> None:
+    # The old storage version is what lets DuckDB 1.x clients open the file.
+    db.execute(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
+    db.begin()
+    for table in TABLES:
+        if table.published:
+            _copy(db, table, [stage for stage, is_current in current.items() if is_current])
+    states = [(stage, "current" if is_current else "out of date") for stage, is_current in current.items()]
+    db.executemany(f"INSERT INTO draft.{FRESHNESS.name} VALUES (?, ?)", states)
+    db.execute("USE draft")
+    for view in VIEWS:
+        _create(db, view)
+    db.commit()
+    db.execute("CHECKPOINT draft")
 
 
 def _set_aside_if_edited(path: Path, as_written: str | None) -> None:
@@ -97,8 +125,6 @@ def _names_read(view: View) -> set[str]:
 
 
 def _swap(draft: Path, target: Path) -> None:
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
     # A client that writes to the published file leaves a log, which DuckDB would replay onto the new one.
     # The mode stops most such clients, but not root's. Windows can't replace a read-only file.
     if os.name == "posix":

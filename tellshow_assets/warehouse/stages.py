@@ -13,13 +13,14 @@ from typing import Any, TypeVar
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from tellshow_assets.digests import code_digest, digest, file_stamps
+from tellshow_assets.digests import code_digest, digest, file_stamps, place_digest
 from tellshow_assets.errors import StudyError
 from tellshow_assets.progress import log
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.checks import find_faults
+from tellshow_assets.warehouse.foreign import refuse_links
 from tellshow_assets.warehouse.preview import markdown_table
-from tellshow_assets.warehouse.publish import log_of, publish, publish_files
+from tellshow_assets.warehouse.publish import drafted_database, drafted_files, log_of
 from tellshow_assets.warehouse.schema import Table
 from tellshow_assets.warehouse.working import Record, Rows, Working
 
@@ -84,12 +85,13 @@ class Run(ExitStack):
         self.stages = {stage.name: stage for stage in stages}
         self.selected = set(selected)
         self.finished: set[str] = set()
+        refuse_links(folder)
         with ExitStack() as opened:  # gives the lock back if the study can't be opened
             opened.enter_context(_one_run_at_a_time(folder))
             self.cache = opened.enter_context(closing(Cache(folder / "cache.sqlite")))
             self.working = Working(folder / "working.duckdb")
             self.working.keep_only(self.stages)
-            self.records = self.working.records()
+            self.records, self._place = self.working.records(), place_digest(folder)
             # Taken once, so that a book dropped in during a long run doesn't outdate that run's results.
             self._settings = {stage.name: digest(code_digest(), self.cache.name, stage.settings()) for stage in stages}
             self.enter_context(opened.pop_all())
@@ -114,10 +116,12 @@ class Run(ExitStack):
 
     def _matches(self, name: str) -> bool:
         recorded = all(each in self.records for each in (name, *self.stages[name].needs))
-        return recorded and self.records[name].inputs == self._inputs(name)
+        return recorded and self.records[name].inputs == self._inputs(name, self.records[name].files)
 
-    def _inputs(self, name: str) -> str:
-        return digest(self._settings[name], [self.records[needed].version for needed in self.stages[name].needs])
+    def _inputs(self, name: str, files: Collection[str]) -> str:
+        versions = [self.records[needed].version for needed in self.stages[name].needs]
+        # Files are made again in a new place, so that no page or path that came with a study is published.
+        return digest(self._settings[name], versions, self._place if files else None)
 
     def refresh(self, name: str) -> bool:
         """Bring a stage up to date, and say whether that took a build."""
@@ -146,7 +150,7 @@ class Run(ExitStack):
                 for table, frame in rows.items()
             }
         record = Record(
-            inputs=self._inputs(stage.name),
+            inputs=self._inputs(stage.name, built.files),
             version=version,
             settled=built.settled,
             faults=faults | {name: built.faults.get(name, []) for name in stage.checks},
@@ -166,15 +170,23 @@ class Run(ExitStack):
         """What a stage put in `Built.files`."""
         return self.cache.get(f"files {stage}", digest(self.records[stage].version, path))
 
-    def publish(self, target: Path) -> dict[str, bool]:
-        """Publish what is current, unless the file already holds it. Says which stages those are."""
+    def publish(self, target: Path, report: Callable[[Path], None] = lambda draft: None) -> dict[str, bool]:
+        """Publish what is current, unless the file already holds it. Says which stages those are.
+
+        `report` reads the draft, and nothing is replaced until it has succeeded.
+        """
+        refuse_links(target.parent)
         current = self._publishable()
         files = {path: name for name in self.stages if current[name] for path in self.records[name].files}
         outputs = [target, log_of(target), *(target.parent / path for path in files)]
         content = digest(code_digest(), {name: ok and self.records[name].version for name, ok in current.items()})
         if self.cache.get("published", "state") != digest(content, file_stamps(outputs)):
-            publish(self.working, target, current)
-            publish_files(target.parent, ((path, self.file(name, path)) for path, name in files.items()), self.cache)
+            contents = ((path, self.file(name, path)) for path, name in files.items())
+            with (
+                drafted_files(target.parent, contents, self.cache),
+                drafted_database(self.working, target, current) as draft,
+            ):
+                report(draft)
             self.cache.put("published", "state", digest(content, file_stamps(outputs)))
         return current
 

@@ -4,6 +4,7 @@ Every row carries the name of the stage that wrote it, so that a stage replaces 
 """
 
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -13,13 +14,17 @@ import duckdb
 import pandas as pd
 from filelock import FileLock
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.errors import DISK_ADVICE, DamageError, StorageError, StudyError
+from tellshow_assets.progress import log
+from tellshow_assets.warehouse.foreign import has_code
 from tellshow_assets.warehouse.schema import Table, literal
 from tellshow_assets.warehouse.tables import TABLES
 
 FORMAT = 1
 Rows = Mapping[Table, pd.DataFrame]
-_FILE_ERRORS = (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException, duckdb.ConnectionException)
+# Damage has no class of its own, and DuckDB reports a failed write as a failed transaction.
+_DAMAGE = re.compile(r"corrupt|not a valid DuckDB|read enough bytes|serializ|replaying WAL", re.IGNORECASE)
+_FILE_ERRORS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException, duckdb.ConnectionException)
 
 
 @dataclass(frozen=True)
@@ -42,24 +47,57 @@ class Record:
 
 
 class Working:
+    """All its rows follow from the study and the cache, so the way to mend it or to migrate it is to start again."""
+
     def __init__(self, path: Path) -> None:
+        if "?" in str(path):
+            raise StudyError(f"DuckDB can't write to {path}, since the path has a question mark. Rename that folder.")
         self.path = path
+        self._failure: DamageError | None = None
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self.transaction() as db:
-            self._prepare(db)
+        try:
+            if path.exists() and not self._is_usable():
+                self._discard()
+            self._prepare()
+        except DamageError as damage:
+            log.warning(damage)
+            self._failure = None
+            self._prepare()
+
+    def _is_usable(self) -> bool:
+        try:
+            with self.connection(read_only=True) as db:  # or merely opening it would merge its log
+                [(format,)] = db.execute("SELECT coalesce(max(version::INTEGER), 0) FROM format").fetchall()
+                if format > FORMAT:
+                    raise StudyError(f"{self.path} was written by a newer tellshow. Upgrade it to use this study.")
+                return format == FORMAT and not has_code(db)
+        except duckdb.Error:
+            return False
+
+    def _discard(self) -> None:
+        for path in (*self.path.parent.glob(f"{self.path.name}.wal*"), self.path):
+            path.unlink(missing_ok=True)
 
     @contextmanager
-    def connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def connection(self, *, read_only: bool = False, folder: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+        """It can reach no other file, but for those in `folder`, and no network."""
+        if self._failure:
+            raise self._failure
         with FileLock(self.path.with_suffix(".lock")):
             try:
-                with duckdb.connect(self.path, config={"autoinstall_known_extensions": False}) as db:
-                    db.execute("SET enable_progress_bar = false")
+                with duckdb.connect(f"duckdb:{self.path}", read_only, {"autoload_known_extensions": False}) as db:
+                    db.execute(f"SET allowed_directories = [{literal(str(folder)) if folder else ''}]")
+                    db.execute("SET enable_external_access = false; SET enable_progress_bar = false")
                     yield db
-            except _FILE_ERRORS as error:
-                raise StudyError(
-                    f"{str(error).rstrip('.')}. Check the disk's space, and close any program that has {self.path} "
-                    "open. If that file is damaged, delete it: the next run rebuilds it and retells nothing."
-                ) from error
+            except duckdb.Error as error:
+                if _DAMAGE.search(re.sub(r'".*?"', "", str(error))):  # a path may have any words
+                    self._discard()
+                    self._failure = DamageError(f"{self.path} was damaged, so it is rebuilt. That retells nothing.")
+                    raise self._failure from error
+                if isinstance(error, _FILE_ERRORS):
+                    advice = f"{DISK_ADVICE} Close any program that has {self.path} open."
+                    raise StorageError(f"{str(error).rstrip('.')}. {advice}") from error
+                raise
 
     @contextmanager
     def transaction(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -68,19 +106,16 @@ class Working:
             yield db
             db.commit()
 
-    def _prepare(self, db: duckdb.DuckDBPyConnection) -> None:
-        db.execute(f"CREATE TABLE IF NOT EXISTS format AS SELECT {FORMAT} AS version")
-        if db.execute("SELECT version FROM format").fetchall()[0][0] > FORMAT:
-            raise StudyError(f"{self.path} was written by a newer tellshow. Upgrade tellshow to use this study.")
-        db.execute("CREATE TABLE IF NOT EXISTS stages (stage VARCHAR, record VARCHAR)")
-        declared = "SELECT table_name, comment FROM duckdb_tables()"
-        found = dict(db.execute(declared).fetchall())
-        # These rows all follow from the study and the cache, so a table whose declaration changed is rebuilt.
-        for table in TABLES:
-            if found.get(table.name) != table.column_definitions:
-                db.execute(f"CREATE OR REPLACE TABLE {table.name} (stage VARCHAR, {table.column_definitions})")
-                db.execute(f"COMMENT ON TABLE {table.name} IS {literal(table.column_definitions)}")
-                db.execute("DELETE FROM stages")
+    def _prepare(self) -> None:
+        with self.transaction() as db:
+            db.execute(f"CREATE TABLE IF NOT EXISTS format AS SELECT {FORMAT} AS version")
+            db.execute("CREATE TABLE IF NOT EXISTS stages (stage VARCHAR, record VARCHAR)")
+            found = dict(db.execute("SELECT table_name, comment FROM duckdb_tables()").fetchall())
+            for table in TABLES:
+                if found.get(table.name) != table.column_definitions:  # which needs no new format
+                    db.execute(f"CREATE OR REPLACE TABLE {table.name} (stage VARCHAR, {table.column_definitions})")
+                    db.execute(f"COMMENT ON TABLE {table.name} IS {literal(table.column_definitions)}")
+                    db.execute("DELETE FROM stages")
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
         """Run a query on the rows of all stages, current or not. A stage should read only those that it needs."""

@@ -11,7 +11,7 @@ from tellshow_assets.cli import main
 from tellshow_assets.folders import RESULTS
 from tellshow_assets.results import connect
 from tellshow_assets_tests.browser import chromium
-from tellshow_assets_tests.studies import STORIES, edit, query, started, wait_until
+from tellshow_assets_tests.studies import STORIES, edit, query, run, started, wait_until
 
 MILLISECONDS = 240_000  # only to end a test that would hang
 
@@ -25,6 +25,7 @@ def page():
 
 
 def test_a_click_materializes_all_and_the_sensor_follows_the_study(study_copy, page):
+    assert run(study_copy, "--until", "passages") == 0
     (study_copy / RESULTS).unlink()
     (study_copy / ".tellshow" / "working.duckdb").unlink()
     with socket.create_server(("127.0.0.1", 0)) as probe:

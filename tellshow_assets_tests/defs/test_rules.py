@@ -1,22 +1,18 @@
 """Through the command: nothing is computed twice, left stale, dropped in silence or blocked by a reader."""
 
 import shutil
-import signal
-import subprocess
-import threading
 
 import dagster as dg
 import duckdb
 import pytest
 
 from tellshow_assets.defs.build import JOB, build_defs
-from tellshow_assets.defs.home import open_instance
 from tellshow_assets.folders import RESULTS
 from tellshow_assets.results import connect
 from tellshow_assets.study import load_study
 from tellshow_assets_tests.corpus.gutenberg.loopback import LoopbackMirror
-from tellshow_assets_tests.fake_server import completion, retell
-from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run, snapshot, started, wait_until
+from tellshow_assets_tests.fake_server import completion
+from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run, snapshot
 
 NO_MODEL = '[topics]\nmethods = ["lda"]\n'
 
@@ -91,41 +87,6 @@ def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_serve
     assert unnumbered(study_copy) == unnumbered(afresh)
 
 
-def test_stopped_runs_go_on_and_two_runs_take_turns(finished_study, study_server, tmp_path):
-    folder = make_study(tmp_path, study_server, lm="concurrency = 2")
-    answers = threading.Semaphore(0)
-
-    def on_permission(request):
-        answers.acquire()
-        return retell(request)
-
-    study_server.reply = on_permission
-    for stop in (signal.SIGKILL, signal.SIGINT):
-        with started("run", folder, stderr=subprocess.PIPE) as process:
-            asked = len(study_server.requests)
-            answers.release(4)
-            wait_until(lambda asked=asked: len(study_server.requests) >= asked + 6)
-            process.send_signal(stop)
-            said = process.communicate(timeout=120)[1]
-        answers.release(2)  # the two that were in flight
-    assert process.returncode != 0
-    assert "Stopped" in said
-    assert "Traceback" not in said
-    assert not (folder / RESULTS).exists()
-
-    asked = len(study_server.requests)
-    with started("run", folder) as first:
-        wait_until(lambda: len(study_server.requests) > asked)
-        with started("run", folder, stderr=subprocess.PIPE) as second:
-            assert "Waiting for another run" in second.stderr.readline()
-            answers.release(1000)
-            assert (first.wait(), second.wait()) == (0, 0)
-    assert snapshot(folder) == snapshot(finished_study)
-    assert len(study_server.requests) < len(passage_ids(folder)) + 12  # or no answer was kept
-    with open_instance(load_study(folder)) as instance:
-        assert [each.is_finished for each in instance.get_runs()] == [True] * 4
-
-
 def test_what_fails_a_check_is_never_published(study_copy, study_server, capsys):
     before = (study_copy / RESULTS).read_bytes()
     study_server.reply = lambda request: completion("I'm sorry, but I can't help with that request.")
@@ -146,18 +107,6 @@ def test_partial_runs_publish_what_is_current(study_copy, study_server):
     assert run(study_copy, "--until", "passages") == 0
     assert current(study_copy) == {"books", "changes", "passages", "sampled_passages"}
     assert query(study_copy, "FROM retellings") == query(study_copy, "FROM themes") == study_server.requests == []
-
-
-def test_a_damaged_working_database_loses_nothing(study_copy, study_server, capsys):
-    before = snapshot(study_copy), query(study_copy, "FROM changes")
-    working = study_copy / ".tellshow" / "working.duckdb"
-    working.write_bytes(working.read_bytes()[:20_000])
-    assert run(study_copy) == 1
-    assert "delete it" in capsys.readouterr().err
-    working.unlink()
-    assert run(study_copy) == 0
-    assert (snapshot(study_copy), query(study_copy, "FROM changes")) == before
-    assert study_server.requests == []
 
 
 def test_a_bare_folder_is_a_study(tmp_path):

@@ -1,4 +1,4 @@
-"""Every publication leaves the report of that database, or says that there is none."""
+"""Every publication leaves the report of that database."""
 
 import shutil
 
@@ -18,6 +18,7 @@ def test_the_report_follows_the_database(study_copy, monkeypatch):
     book, title = query(study_copy, "SELECT file, title FROM books")[0]
     assert title in written(folder)
     (study_copy / "books" / book).unlink()
+    page = (folder / "index.html").read_bytes()
 
     def full_disk(*_):
         raise OSError("No space left on device")
@@ -25,7 +26,8 @@ def test_the_report_follows_the_database(study_copy, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(write.texts.Index, "files", full_disk)
         assert run(study_copy, "--until", "passages") == 1
-    assert "being rewritten" in (folder / "index.html").read_text("utf-8")
+    assert (folder / "index.html").read_bytes() == page
+    assert query(study_copy, "SELECT count(*) FROM books") == [(3,)]
 
     assert materialize(study_copy, "books", "passages").success
     assert title not in written(folder)

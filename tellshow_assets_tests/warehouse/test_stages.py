@@ -1,7 +1,5 @@
 """The bookkeeping, on stages that cost nothing."""
 
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
 import duckdb
@@ -94,25 +92,6 @@ def test_a_clients_stray_log_changes_no_row(tmp_path):
     run_all(tmp_path, stage("a"))
     assert values(tmp_path) == {"a": "x"}
     assert [path.name for path in (tmp_path / RESULTS).parent.iterdir()] == [RESULTS.name]
-
-
-@pytest.mark.parametrize(
-    ("name", "connect", "statement"),
-    [
-        ("working.duckdb", duckdb.connect, "UPDATE format SET version = 99"),
-        ("cache.sqlite", sqlite3.connect, "PRAGMA user_version = 99"),
-    ],
-)
-def test_a_newer_format_is_refused_unaltered(tmp_path, name, connect, statement):
-    run_all(tmp_path, stage("a"))
-    path = tmp_path / ".tellshow" / name
-    with closing(connect(path)) as db:
-        db.execute(statement)
-    before = path.read_bytes()
-    for _ in range(2):  # the first must give its lock back
-        with pytest.raises(StudyError, match="newer tellshow"):
-            run_all(tmp_path, stage("a"))
-    assert path.read_bytes() == before
 
 
 def test_files_follow_their_stage_and_an_edited_one_is_kept(tmp_path):

@@ -1,0 +1,83 @@
+"""Cheap runs, runs in a process that may be harmed, and what must hold afterwards."""
+
+import multiprocessing
+import os
+import re
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+from tellshow_assets.defs import assets
+from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.digests import file_digest
+from tellshow_assets.study import load_study
+from tellshow_assets.warehouse import stages
+
+# Each child is forked from a process that has imported these, which saves it seconds.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload(
+    [__name__, "tellshow_assets.commands.run", "tellshow_assets.report.write", "openai", "pytest", "spacy"]
+)
+
+
+@contextmanager
+def quickly():
+    """Without Great Expectations and the charts in Dagster's UI, which take most of a small run's time."""
+    with patch.object(stages, "find_faults", lambda *_: []), patch.object(assets, "key_chart", lambda *_: ""):
+        yield
+
+
+def refresh(folder, *, report=True):
+    """What `tellshow run` does, without Dagster."""
+    study = load_study(folder)
+    graph = study_stages(study)
+    with quickly(), stages.Run(study.private, graph, [stage.name for stage in graph]) as run:
+        for stage in graph:
+            run.refresh(stage.name)
+            run.end_step()
+        if report:
+            assets.publish(study, run)
+        else:
+            run.publish(study.results)
+
+
+def in_child(function, *arguments):
+    """The exit status, and all that it wrote. It leads a process group, as a command in a terminal does."""
+    with tempfile.TemporaryDirectory() as folder:
+        said = Path(folder, "said")
+        child = _PROCESSES.Process(target=_child, args=(said, function, arguments))
+        child.start()
+        child.join(300)  # only to end a test that would hang
+        child.kill()
+        return child.exitcode, said.read_text("utf-8")
+
+
+def _child(said, function, arguments):
+    os.setsid()
+    with said.open("w") as file:
+        for stream in (1, 2):
+            os.dup2(file.fileno(), stream)
+    with quickly():
+        sys.exit(function(*arguments))
+
+
+def published(folder):
+    """A fingerprint of each file that a reader uses: the report's page, all that it loads, and all beside it."""
+    results = folder / "results"
+    loaded = re.findall(r"index_files/[a-z]+-[0-9a-f]+", " ".join(map(_text, _report_files(results / "report"))))
+    assert loaded
+    assert all(any((results / "report" / name).iterdir()) for name in loaded)
+    files = [path for path in results.rglob("[!.]*") if path.is_file() and "index_files" not in path.parts]
+    files += [path for name in loaded for path in (results / "report" / name).iterdir()]
+    return {path.relative_to(results).as_posix(): file_digest(path) for path in files}
+
+
+def _report_files(report):
+    [data] = set(re.findall(r"index_files/data-[0-9a-f]+", _text(report / "index.html")))
+    return [report / "index.html", report / data / "study.js"]
+
+
+def _text(path):
+    return path.read_text("utf-8")
