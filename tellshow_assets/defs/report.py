@@ -9,6 +9,7 @@ from typing import Any
 
 import dagster as dg
 
+from tellshow_assets import folders
 from tellshow_assets.digests import code_digest, digest, file_stamps
 from tellshow_assets.errors import DISK_ADVICE, StudyError
 from tellshow_assets.results import open_results
@@ -97,4 +98,4 @@ def report_asset(study: Study, published: dg.AssetsDefinition) -> dg.AssetsDefin
 
 
 def _page(study: Study) -> Path:
-    return study.results.parent / "report" / "index.html"
+    return study.folder / folders.REPORT
