@@ -5,7 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import psutil
 
 T = TypeVar("T")
 
@@ -23,10 +26,11 @@ def spread(work: Callable[..., T], jobs: Sequence[tuple[Any, ...]], *, worth_it:
 def _end_with_the_run() -> None:
     """Ctrl-C ends a worker at once and in silence, and so does its parent's death."""
 
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+    def watch(parent: psutil.Process) -> None:
+        with suppress(psutil.Error):
+            while parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=watch, args=(psutil.Process(os.getppid()),), daemon=True).start()
