@@ -124,8 +124,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _is_ctrl_c(error: BaseException | None) -> bool:
+def _is_ctrl_c(error: BaseException) -> bool:
     """Libraries have their own names for it, and may meet another error while they stop."""
-    if error is None:
-        return False
-    return "Interrupt" in type(error).__name__ or _is_ctrl_c(error.__cause__ or error.__context__)
+    return any("Interrupt" in type(cause).__name__ for cause in causes(error, and_handled=True))

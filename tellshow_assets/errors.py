@@ -1,7 +1,6 @@
 """The errors that are shown to users as they are, without a traceback."""
 
 import sys
-from collections.abc import Iterator
 
 DISK_ADVICE = "Check the disk's space and the folder's permissions."
 
@@ -22,11 +21,13 @@ class DamageError(StorageError):
     """One of our own files was damaged and has been put out of the way, so another run will succeed."""
 
 
-def causes(error: BaseException | None) -> Iterator[BaseException]:
-    """An error and those that it wraps, outermost first."""
-    while error:
-        yield error
-        error = error.__cause__
+def causes(error: BaseException | None, *, and_handled: bool = False) -> list[BaseException]:
+    """An error and those that it wraps, outermost first. Also, if asked, those that were being handled meanwhile."""
+    found: list[BaseException] = []
+    while error is not None and error not in found:  # Dagster's go round in a circle
+        found.append(error)
+        error = error.__cause__ or (error.__context__ if and_handled else None)
+    return found
 
 
 def plain_message(error: BaseException) -> str | None:

@@ -70,13 +70,17 @@ def wait_until(happened, seconds=240):
         time.sleep(0.1)
 
 
-def make_whole_study(folder, server, *, methods='["retell", "lda", "showtell"]'):
+def make_whole_study(folder, server):
     """Four stories with the sample's labels and annotations, so that there is a stage of nearly every kind."""
-    settings = f"""
-        corpus = {{passage_words = 150}}
-        topics = {{methods = {methods}, k = [3], seeds = 1, iterations = 30}}
-        validation = {{min_class = 2, resamples = 100}}
-        concept = [{{name = "danger", column = "danger", yes = ["yes"]}}]"""
+    settings = """
+        corpus.passage_words = 150
+        topics.methods = ["retell", "lda", "showtell"]
+        topics.k = [3]
+        topics.seeds = 1
+        topics.iterations = 30
+        validation.min_class = 2
+        validation.resamples = 100
+        concept = [{name = "danger", column = "danger", yes = ["yes"]}]"""
     for name in ("labels", "annotations"):
         shutil.copytree(SAMPLE / name, folder / name)
     return make_study(folder, server, books=4, settings=settings)

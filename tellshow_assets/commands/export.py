@@ -9,6 +9,7 @@ from tellshow_assets.export.files import PUBLISHED, export_files
 from tellshow_assets.results import connect
 from tellshow_assets.study import load_study
 from tellshow_assets.warehouse.book_text import without_book_text
+from tellshow_assets.warehouse.foreign import refuse_links
 from tellshow_assets.warehouse.schema import Table
 
 
@@ -23,6 +24,8 @@ def export(
         raise StudyError(f"The results have no table {unknown[0]!r}. They have {', '.join(sorted(PUBLISHED))}.")
     if no_book_text and (folder / "report").resolve() == loaded.results.with_name("report").resolve():
         raise StudyError(f"{folder} has the study's own report and book text. Export to an empty folder.")
+    if not to:
+        refuse_links(loaded.results.parent)
     with connect(study) as db:
         _check_results(db)
         if no_book_text:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, Protocol
 
+from tellshow_assets.errors import StudyError
+
 NO_SYSTEM_ROLE = "The system message was dropped, since the model has no such role."
 
 # An "error" may pass by itself, so it is never stored.
@@ -73,7 +75,10 @@ def generate(engine: Engine, requests: Iterable[Request]) -> Iterator[Answer]:
 
 def chat_text(request: Request, render: Render, *, has_system_role: bool) -> tuple[str, str | None]:
     """The text that a model's chat template makes of a request, and a note if that took a change."""
-    text = render(request.messages(system=has_system_role))
+    try:
+        text = render(request.messages(system=has_system_role))
+    except Exception as error:  # a template raises what it likes
+        raise StudyError("The model's chat template can't be applied. Try another version of the model.") from error
     if text.rstrip().endswith("<think>"):  # reasoning that met the token limit would pass for an answer
         text += "\n</think>\n\n"
     return text + request.start, NO_SYSTEM_ROLE if request.system and not has_system_role else None

@@ -27,10 +27,13 @@ class Weights:
         """Where the files are. Only the first call for a repository goes to the network."""
         if isinstance(self.source, Path):
             return self.source
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import get_cached_repo_tree, snapshot_download
+        from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
         wanted = {"repo_id": self.source, "revision": self.revision, "allow_patterns": patterns}
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, CachedRepoTreeNotFoundError):
+            # Without the list of its files, a folder that another program half fetched would pass for whole.
+            get_cached_repo_tree(self.source, revision=self.revision)
             return Path(snapshot_download(**wanted, local_files_only=True))  # type: ignore[call-overload]
         log.info(f"Downloading files of {self.source}, which are kept for later runs")
         with _plain_errors(self.source):

@@ -31,3 +31,8 @@ def undisturbed_tables(_finished, tmp_path_factory):
     _finished[1].reply = retell
     refresh(folder, report=False)
     return snapshot(folder)
+
+
+@pytest.fixture
+def whole_copy(whole_study, tmp_path):
+    return shutil.copytree(whole_study, tmp_path / "study")

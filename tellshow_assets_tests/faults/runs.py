@@ -12,20 +12,36 @@ from unittest.mock import patch
 from tellshow_assets.defs import assets
 from tellshow_assets.defs.graph import study_stages
 from tellshow_assets.digests import file_digest
+from tellshow_assets.report import write
 from tellshow_assets.study import load_study
 from tellshow_assets.warehouse import stages
 
 # Each child is forked from a process that has imported these, which saves it seconds.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    [__name__, "tellshow_assets.commands.run", "tellshow_assets.report.write", "openai", "pytest", "spacy"]
+    [
+        __name__,
+        "tellshow_assets.commands.run",
+        "tellshow_assets.report.write",
+        "tellshow_assets_tests.studies",
+        "openai",
+        "pytest",
+        "scipy.optimize",
+        "scipy.stats",
+        "sklearn.cluster",
+        "spacy",
+    ]
 )
 
 
 @contextmanager
 def quickly():
-    """Without Great Expectations and the charts in Dagster's UI, which take most of a small run's time."""
-    with patch.object(stages, "find_faults", lambda *_: []), patch.object(assets, "key_chart", lambda *_: ""):
+    """Without Great Expectations and the charts, which take most of a small run's time."""
+    with (
+        patch.object(stages, "find_faults", lambda *_: []),
+        patch.object(assets, "key_chart", lambda *_: ""),
+        patch.object(write, "_chart_library", lambda: [("vega.js", "")]),
+    ):
         yield
 
 

@@ -1,6 +1,7 @@
 """Damaged files of our own are mended with no help from the user, and at the least cost."""
 
 import os
+import re
 import sqlite3
 from contextlib import closing
 
@@ -14,7 +15,7 @@ from tellshow_assets.errors import DamageError
 from tellshow_assets.folders import RESULTS
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.salvage import PAGE_SIZE
-from tellshow_assets_tests.faults.runs import quickly
+from tellshow_assets_tests.faults.runs import quickly, refresh
 from tellshow_assets_tests.studies import query, run, snapshot
 
 # Sizes on both sides of what fits a page, and of what fits a chain of pages.
@@ -95,11 +96,11 @@ def test_a_run_mends_each_store_and_retells_only_what_is_lost(study_copy, study_
     private, before = study_copy / ".tellshow", (snapshot(study_copy), query(study_copy, "FROM changes"))
     working, cache = private / "working.duckdb", private / "cache.sqlite"
 
-    def mended(name, retold=0):
+    def mended(*names, retold=0):
         with quickly():
             assert run(study_copy) == 0
         said = capsys.readouterr().err
-        assert any(name in line and "was damaged" in line for line in said.splitlines())
+        assert all(re.search(f"{name}.* was damaged", said) for name in names), said
         assert (snapshot(study_copy), query(study_copy, "FROM changes")) == before
         assert len(study_server.requests) == retold
 
@@ -107,18 +108,16 @@ def test_a_run_mends_each_store_and_retells_only_what_is_lost(study_copy, study_
     mended("working.duckdb")
     DAMAGE["truncated"](working)
     DAMAGE["header"](private / "dagster" / "history" / "runs.db")
-    mended("Dagster")
-    DAMAGE["header"](working)
     DAMAGE["header"](cache)
-    mended("cache.sqlite")
+    mended("working.duckdb", "Dagster", "cache.sqlite")
     with closing(sqlite3.connect(cache)) as db, db:
         db.execute("UPDATE entries SET value = '{}' WHERE key = (SELECT min(key) FROM entries WHERE kind = 'answer')")
-    working.unlink()
-    mended("cache.sqlite", retold=1)
+    DAMAGE["header"](working)
+    mended("working.duckdb", "cache.sqlite", retold=1)
 
     (study_copy / RESULTS).chmod(0o644)
     DAMAGE["header"](study_copy / RESULTS)
     assert main(["sql", str(study_copy), "FROM books"]) == 1
     assert "`tellshow run` writes it again" in capsys.readouterr().err
-    assert run(study_copy) == 0
+    refresh(study_copy, report=False)
     assert snapshot(study_copy) == before[0]

@@ -34,7 +34,7 @@ def run_until_full(folder, point, stays_full):
                 resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
     setattr(owner, name, filling)
-    return run(folder)
+    return run(folder, "--until", "passages")
 
 
 def test_a_full_disk_gets_a_message_and_harms_nothing(grown_study, undisturbed_tables):

@@ -43,7 +43,7 @@ def test_a_study_that_is_not_writable_can_be_read(grown_study, undisturbed_table
     before = published(grown_study)
     for locked in (grown_study, grown_study / "results"):
         set_writable(locked, 0)
-        status, said = in_child(without_privileges, "run", grown_study)
+        status, said = in_child(without_privileges, "run", grown_study, "--until", "passages")
         read = in_child(without_privileges, "sql", grown_study, "SELECT count(*) AS n FROM books", "--format", "csv")
         set_writable(locked, 0o200)
         assert (status, "Traceback" in said, "permissions" in said) == (1, False, True), said
