@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from tellshow_assets.warehouse.cache import Cache
 TEXTS_A_ROUND = 512  # stored together, so that a killed run loses seconds
 PART_TOKENS = 256  # gave better topics than 64, 128 or 512
 PARTS_A_BATCH = 8
+PADDING_STEP = 8
 _FILES = ["tokenizer.json", "onnx/model.onnx", "model.onnx"]
 
 
@@ -53,8 +54,11 @@ class Embedder:
         return [np.array([first, *part, last], np.int64) for part in np.array_split(inner, count)]
 
     def _run(self, parts: list[np.ndarray]) -> list[np.ndarray]:
-        by_length = sorted(range(len(parts)), key=lambda index: len(parts[index]))  # so that little is padding
-        batches = [by_length[start : start + PARTS_A_BATCH] for start in range(0, len(parts), PARTS_A_BATCH)]
+        by_length = sorted(range(len(parts)), key=lambda index: len(parts[index]))
+        alike = (list(group) for _, group in groupby(by_length, key=lambda index: _padded_length(parts[index])))
+        batches = [
+            same[start : start + PARTS_A_BATCH] for same in alike for start in range(0, len(same), PARTS_A_BATCH)
+        ]
         # Our own threads, because Python callbacks on OpenVINO's can deadlock when the model is freed.
         with ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")) as threads:
             pooled = threads.map(self._pooled, ([parts[index] for index in batch] for batch in batches))
@@ -66,7 +70,7 @@ class Embedder:
         return [unit(own[: len(part)].mean(axis=0)) for own, part in zip(states, parts, strict=True)]
 
     def _inputs(self, parts: list[np.ndarray]) -> dict[str, np.ndarray]:
-        mask = np.arange(max(map(len, parts))) < np.array([[len(part)] for part in parts])
+        mask = np.arange(_padded_length(parts[0])) < np.array([[len(part)] for part in parts])
         ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.concatenate(parts)
         known = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
@@ -96,6 +100,11 @@ class Embedder:
         model = ov.Core().read_model(self._file("onnx/model.onnx", "model.onnx"))
         quantize_products(model)
         return ov.Core().compile_model(model, "CPU", PROPERTIES | {"PERFORMANCE_HINT": "THROUGHPUT"})
+
+
+def _padded_length(part: np.ndarray) -> int:
+    """From the part alone. Rounding varies with the length, and a vector must not vary with its batch."""
+    return -(-len(part) // PADDING_STEP) * PADDING_STEP
 
 
 def recorded_weights(model: str, revision: str, study: Path) -> Weights:

@@ -18,20 +18,8 @@ from tellshow_assets.warehouse import stages
 
 # Each child is forked from a process that has imported these, which saves it seconds.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    [
-        __name__,
-        "tellshow_assets.commands.run",
-        "tellshow_assets.report.write",
-        "tellshow_assets_tests.studies",
-        "openai",
-        "pytest",
-        "scipy.optimize",
-        "scipy.stats",
-        "sklearn.cluster",
-        "spacy",
-    ]
-)
+_OURS = [__name__, "tellshow_assets.commands.run", "tellshow_assets_tests.studies"]
+_PROCESSES.set_forkserver_preload([*_OURS, "openai", "pytest", "scipy.stats", "sklearn.cluster", "spacy"])
 
 
 @contextmanager

@@ -8,10 +8,15 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tellshow_assets.errors import StudyError
+from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.lm.weights import pin
+from tellshow_assets.settings import Settings
+from tellshow_assets.topics.embedding import Embedder
 from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import STORIES, snapshot
@@ -138,3 +143,10 @@ def test_an_edited_study_equals_one_from_scratch(whole_study, tmp_path_factory, 
     expected = outcome(afresh)
     assert edited.keys() == expected.keys()
     assert {name: rows for name, rows in edited.items() if rows != expected[name]} == {}
+
+
+def test_an_embedding_does_not_vary_with_the_texts_beside_it(tmp_path):
+    with closing(Cache(tmp_path / "cache.sqlite")) as cache:
+        embedder = Embedder(pin(LanguageModel(model=Settings().showtell.model), tmp_path, cache))
+    texts = [line for line in STORIES[0].read_text("utf-8").splitlines() if line]
+    assert np.array_equal(embedder.compute(texts), [embedder.compute([text])[0] for text in texts])
