@@ -20,17 +20,23 @@ from tellshow_assets.topics.showtell import fit_showtell
 from tellshow_assets.validation.scores.labelled import ranked_topics
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
 
-K, SEEDS = 50, 10
-SETTINGS = f"""
+SEEDS = 10
+SETTINGS = """
 corpus.sample = 0
 lm.ours.backend = "local"
 lm.vllm = {{ backend = "import", file = "vllm.csv" }}
 retell.prompts = ["theme"]
-topics = {{ k = [{K}], seeds = {SEEDS} }}
+topics = {{ k = [{k}], seeds = {seeds} }}
 """
 
 
-def retell_twice(study: Study) -> None:
+def configured(folder: Path, k: int) -> Study:
+    (folder / "study.toml").write_text(SETTINGS.format(k=k, seeds=SEEDS))
+    return load_study(folder)
+
+
+def retell_twice(study: Study) -> int:
+    """Says how many passages."""
     with open_run(study) as run:
         refresh(run, ["sampled_passages"])
         passages, started = load_passages(run), time.perf_counter()
@@ -41,16 +47,17 @@ def retell_twice(study: Study) -> None:
     rates = f"{len(passages) / seconds:.2f}", f"{len(passages) / found['seconds']:.2f}"
     columns = ["passages", "tellshow, with loading and storing: passages/s", "vLLM, without", "×"]
     show(columns, [[len(passages), *rates, f"{found['seconds'] / seconds:.2f}"]])
+    return len(passages)
 
 
-def compare(study: Study) -> None:
+def compare(study: Study, k: int) -> None:
     found: dict[str, list[list[pd.DataFrame]]] = {"showtell": [], "retell": []}
     with open_run(study) as run:
         labels, index = themes_of(run), masked_index(study, run)
         for cell in grid(study.settings)[0]:
             refresh(run, [stage := f"topics_retell_{cell.name}"])
             texts = embedded_texts(study, run, [cell], index)
-            found["showtell"].append([ranked_topics(fit_showtell(texts, K, s + 1, {}), labels) for s in range(SEEDS)])
+            found["showtell"].append([ranked_topics(fit_showtell(texts, k, s + 1, {}), labels) for s in range(SEEDS)])
             found["retell"].append([ranked_topics(model.fit, labels) for model in load_models(run, [stage])])
     rows = []
     for method, pair in found.items():
@@ -58,7 +65,7 @@ def compare(study: Study) -> None:
         gain = paired_difference(labels, *pair).loc["precision"]
         difference = f"{gain['value']:+.3f} ({gain['low']:+.3f} to {gain['high']:+.3f})"
         rows.append([method, *(f"{each['precision'].mean():.3f}" for each in scores), difference])
-    show([f"precision, k = {K}", "tellshow, 8-bit", "vLLM, bf16", "difference (95% interval)"], rows)
+    show([f"precision, k = {k}", "tellshow, 8-bit", "vLLM, bf16", "difference (95% interval)"], rows)
 
 
 def main() -> None:
@@ -67,9 +74,8 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as scratch:
         copy_corpus(corpus_folder(), folder := Path(scratch, "study"))
-        (folder / "study.toml").write_text(SETTINGS)
-        retell_twice(load_study(folder))
-        compare(load_study(folder))
+        k = min(retell_twice(configured(folder, 2)) // 4, 50)
+        compare(configured(folder, k), k)
 
 
 if __name__ == "__main__":
