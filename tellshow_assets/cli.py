@@ -126,4 +126,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _is_ctrl_c(error: BaseException) -> bool:
     """Libraries have their own names for it, and may meet another error while they stop."""
-    return any("Interrupt" in type(cause).__name__ for cause in causes(error, and_handled=True))
+    return any(
+        "Interrupt" in type(cause).__name__ or cause.args == ("Query interrupted",)  # DuckDB's is a RuntimeError
+        for cause in causes(error, and_handled=True)
+    )

@@ -49,7 +49,7 @@ def dagster_home(study: Study) -> Path:
 def open_instance(study: Study) -> Iterator[dg.DagsterInstance]:
     home = dagster_home(study)
     refuse_links(study.private)
-    home.mkdir(parents=True, exist_ok=True)
+    study.private.mkdir(exist_ok=True)
     try:
         with _start(home) as instance:
             yield instance
@@ -66,6 +66,7 @@ def open_instance(study: Study) -> Iterator[dg.DagsterInstance]:
 def _start(home: Path) -> dg.DagsterInstance:
     """Dagster imports what its settings name and acts on stored runs, so a home made elsewhere is never opened."""
     with FileLock(home.with_suffix(".lock")):  # two first runs would both create Dagster's tables
+        home.mkdir(exist_ok=True)
         if not _holds(_seal(home), place_digest(home)):
             shutil.rmtree(home)
             home.mkdir()

@@ -19,7 +19,7 @@ from tellshow_assets.warehouse import stages
 # Each child is forked from a process that has imported these, which saves it seconds.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _OURS = [__name__, "tellshow_assets.commands.run", "tellshow_assets_tests.studies"]
-_PROCESSES.set_forkserver_preload([*_OURS, "openai", "pytest", "scipy.stats", "sklearn.cluster", "spacy"])
+_PROCESSES.set_forkserver_preload([*_OURS, "great_expectations", "openai", "pytest", "sklearn.cluster", "spacy"])
 
 
 @contextmanager

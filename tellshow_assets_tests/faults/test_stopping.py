@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import threading
 import time
 from unittest.mock import patch
 
@@ -15,7 +16,7 @@ from tellshow_assets.report import write
 from tellshow_assets.study import load_study
 from tellshow_assets.warehouse import publish, working
 from tellshow_assets_tests.faults.runs import in_child, published, refresh
-from tellshow_assets_tests.studies import STORIES, query, run, snapshot
+from tellshow_assets_tests.studies import STORIES, make_study, query, run, snapshot
 
 ENDINGS = {signal.SIGKILL: (-signal.SIGKILL, ""), signal.SIGINT: (1, "Stopped. The next run goes on from here.\n")}
 # Functions of the module, in the order that they are reached, and what has been replaced by then.
@@ -67,3 +68,18 @@ def test_a_chain_of_runs_each_stopped_at_the_next_point(whole_copy, tmp_path):
     forms = {(name, content) for name, content in published(undisturbed).items() if name.startswith("forms/")}
     assert forms < published(folder).items()
     assert not [path for path in folder.rglob("*") if "draft" in path.name or "edited" in path.name]
+
+
+def stopped_in_a_query(folder):
+    def endless(self, stages):
+        with self.connection() as db:
+            threading.Timer(0.5, os.killpg, (0, signal.SIGINT)).start()
+            db.execute("SELECT sum(hash(range)) FROM range(1000000000000)")
+
+    working.Working.keep_only = endless
+    return run(folder)
+
+
+def test_ctrl_c_in_a_query(tmp_path):
+    status, said = in_child(stopped_in_a_query, make_study(tmp_path))
+    assert (status, said) == (1, "tellshow: Stopped. The next run goes on from here.\n")
