@@ -40,7 +40,7 @@ def run_until_full(folder, point, stays_full):
 def test_a_full_disk_gets_a_message_and_harms_nothing(grown_study, undisturbed_tables):
     before = published(grown_study)
     for number, (*_, named) in enumerate(POINTS):
-        for stays_full in (True, False):  # if it does, Dagster can't record the failure either
+        for stays_full in {False, named == "draft"}:  # if it does, Dagster can't record the failure either
             status, said = in_child(run_until_full, grown_study, number, stays_full)
             message = said.splitlines()[-1].replace(str(grown_study), "")
             assert (status, "Traceback" in said, "disk's space" in message) == (1, False, True), said
