@@ -42,4 +42,8 @@ def plain_message(error: BaseException) -> str | None:
 
 def install_advice(extra: str) -> str:
     """The sentence that tells how to add an optional part."""
-    return f'To add it, run this in tellshow\'s folder: {sys.executable} -m pip install -e ".[{extra}]"'
+    from importlib.metadata import requires
+
+    # Its libraries are named, since not everyone has tellshow's folder and the name on PyPI is not ours.
+    libraries = (line.partition(";")[0].strip() for line in requires("tellshow") or [] if f"== '{extra}'" in line)
+    return f"To add it, run: {sys.executable} -m pip install " + " ".join(f'"{each}"' for each in libraries)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from tellshow_assets.digests import digest, file_digest, file_stamps
@@ -35,9 +36,15 @@ class Weights:
             # Without the list of its files, a folder that another program half fetched would pass for whole.
             get_cached_repo_tree(self.source, revision=self.revision)
             return Path(snapshot_download(**wanted, local_files_only=True))  # type: ignore[call-overload]
-        log.info(f"Downloading files of {self.source}, which are kept for later runs")
+        _announce(self.source)
         with _plain_errors(self.source):
             return Path(snapshot_download(**wanted))  # type: ignore[call-overload]
+
+
+@cache
+def _announce(repository: str) -> None:
+    """Once, though its files are fetched in several steps."""
+    log.info(f"Downloading {repository}, which is kept for later runs")
 
 
 def model_files(lm: LanguageModel, folder: Path) -> list[Path]:

@@ -20,6 +20,8 @@ MIGRATIONS = (
     "CREATE TABLE IF NOT EXISTS entries (kind TEXT, key TEXT, value, PRIMARY KEY (kind, key))",
     "ALTER TABLE entries ADD COLUMN checksum INTEGER",  # SQLite notices no change within a value
 )
+PART_BYTES = 900_000_000  # SQLite takes no value over 1 GB, so a longer one goes on under the kind with _MORE added
+_MORE = "+"
 _NOT_SALVAGED = {"cache", "file"}  # its name must change, and a file's entry promises texts that may be lost
 _DAMAGE_CODES = {sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
@@ -61,9 +63,10 @@ class Cache:
     def _salvage(self) -> None:
         with self._transaction():
             for row in readable_rows(self._unsalvaged):
-                with suppress(ValueError, TypeError):
+                with suppress(ValueError, TypeError, IndexError):
                     kind, key, *stored = row
-                    if isinstance(kind, str) and isinstance(key, str) and kind not in _NOT_SALVAGED:
+                    is_whole = len(stored[0]) < PART_BYTES and not str(kind).endswith(_MORE)
+                    if isinstance(kind, str) and isinstance(key, str) and is_whole and kind not in _NOT_SALVAGED:
                         self.put(kind, key, _checked(kind, key, *stored))
         kept = self._unsalvaged.replace(self._path.with_suffix(".damaged"))
         log.warning(f"Recovered {len(self.keys('answer')):,} retellings and other answers. {kept} can be deleted.")
@@ -104,13 +107,21 @@ class Cache:
         """What was put, or None."""
         rows = self._execute("SELECT value, checksum FROM entries WHERE kind = ? AND key = ?", (kind, key))
         try:
-            return _checked(kind, key, *rows[0]) if rows else None
+            value = _checked(kind, key, *rows[0]) if rows else None
         except ValueError as error:
             raise self._set_aside() from error
+        return value + self.get(kind + _MORE, key) if isinstance(value, bytes) and len(value) == PART_BYTES else value
 
     def put(self, kind: str, key: str, value: object) -> None:
         """Keep bytes or plain data."""
-        stored = value if isinstance(value, bytes) else json.dumps(value)
+        if not isinstance(value, bytes) or len(value) < PART_BYTES:
+            self._insert(kind, key, value if isinstance(value, bytes) else json.dumps(value))
+            return
+        with self._transaction():
+            for number, start in enumerate(range(0, len(value) + 1, PART_BYTES)):
+                self._insert(kind + _MORE * number, key, value[start : start + PART_BYTES])
+
+    def _insert(self, kind: str, key: str, stored: bytes | str) -> None:
         row = (kind, key, stored, _checksum(kind, key, stored))
         self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", row)
 
@@ -120,6 +131,8 @@ class Cache:
     def keep_only(self, kind: str, keys: Iterable[str]) -> None:
         for key in self.keys(kind).difference(keys):
             self._execute("DELETE FROM entries WHERE kind = ? AND key = ?", (kind, key))
+        if self.keys(kind + _MORE):
+            self.keep_only(kind + _MORE, self.keys(kind))
 
     def latest(self, kind: str, key: str, make: Callable[[], object]) -> Any:
         """What `make` gave for this key. Only the last key's is kept."""
