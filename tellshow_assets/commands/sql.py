@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from tellshow_assets.results import connect
 def sql(study: str | None, query: str | None, format: str) -> None:
     if study and not query and " " in study and not os.path.isdir(study):  # noqa: PTH112  # never raises
         study, query = None, study
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or DuckDB would wait for its threads to end a runaway query
     with connect(study) as db:
         if query or not sys.stdin.isatty():
             _show(db, query or sys.stdin.read().strip() or "SHOW TABLES", format)

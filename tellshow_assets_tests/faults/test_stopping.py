@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import dagster as dg
 
+from tellshow_assets.cli import main
 from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.graph import study_stages
 from tellshow_assets.folders import RESULTS
@@ -73,6 +74,7 @@ def test_a_chain_of_runs_each_stopped_at_the_next_point(whole_copy, tmp_path):
 def stopped_in_a_query(folder):
     def endless(self, stages):
         with self.connection() as db:
+            db.execute("SET threads = 1")  # DuckDB waits for its other threads' share of a query
             threading.Timer(0.5, os.killpg, (0, signal.SIGINT)).start()
             db.execute("SELECT sum(hash(range)) FROM range(1000000000000)")
 
@@ -83,3 +85,12 @@ def stopped_in_a_query(folder):
 def test_ctrl_c_in_a_query(tmp_path):
     status, said = in_child(stopped_in_a_query, make_study(tmp_path))
     assert (status, said) == (1, "tellshow: Stopped. The next run goes on from here.\n")
+
+
+def stopped_in_the_users_query(folder):
+    threading.Timer(2, os.killpg, (0, signal.SIGINT)).start()
+    return main(["sql", str(folder), " UNION ALL ".join(["SELECT sum(hash(range)) FROM range(1000000000000)"] * 4)])
+
+
+def test_ctrl_c_ends_a_runaway_query(whole_copy):
+    assert in_child(stopped_in_the_users_query, whole_copy) == (-signal.SIGINT, "")

@@ -70,7 +70,7 @@ def test_a_card_without_vllm_gets_advice(machine, monkeypatch):
     monkeypatch.setattr(backends, "find_spec", lambda _: None)
     models, advice = backends.model_for_this_machine()
     assert models["laptop"].backend == "local"
-    assert ".[vllm]" in advice
+    assert 'pip install "vllm' in advice
 
 
 def test_each_card_gets_a_worker_that_loads_once_and_is_shut_down(machine, reteller):
