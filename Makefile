@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv
 PEERS := .venv-peers
-BENCHMARKS ?= reading matching retelling rounding server names embedding lda recipe scores concepts scale
+BENCHMARKS ?= scale reading retelling embedding lda recipe rounding names server matching scores concepts
 
 .PHONY: run ui test lint browser bench pins
 .DELETE_ON_ERROR:

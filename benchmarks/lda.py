@@ -14,7 +14,7 @@ from tellshow_assets.topics.settings import Topics, Vocabulary
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.topics.vocabulary import make_bags
 
-SIZES = (500, 3000)
+SIZES = (300, 2000)
 JOBS = [(k, seed) for k in (200, 100, 50) for seed in (1, 2, 3)]
 ITERATIONS = Topics().iterations
 

@@ -17,7 +17,7 @@ from benchmarks.retelling import job_for
 from tellshow_assets.results import connect
 from tellshow_assets.topics.pipelines import find_pipeline
 
-SMALL, LARGE = (3, 24, 5), (12, 800, 50)  # books, passages and topics
+SMALL, LARGE = (3, 20, 5), (12, 600, 50)  # books, passages and topics
 SETTINGS = """
 corpus.sample = {passages}
 lm.laptop.backend = "local"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.library import book_files, multiply
 from benchmarks.measuring import TELLSHOW, Measured, corpus_folder, measure, show
+from benchmarks.queries import timed_queries
 from tellshow_assets.defs.home import dagster_home, open_instance
 from tellshow_assets.results import connect
 from tellshow_assets.study import load_study
@@ -64,6 +65,8 @@ def rows(address: str, times: int, iterations: int, first: Callable[[Path], Meas
         (study / "study.toml").write_text(settings)
         found = [row(study, f"{iterations:,} iterations, {WAYS[first]}", first(study))]
         found += [row(study, f"nothing to do, {name}", way(study)) for way, name in WAYS.items()]
+        found.append(["", "", "the slowest documented query", f"{timed_queries(study)[0][0]:.2f}", "", ""])
+        print(found[-1], file=sys.stderr)
         for number in range(refreshes):
             path = book_files(study)[0]
             path.rename(path.with_stem(f"{path.stem}-{number}"))

@@ -1,6 +1,7 @@
 """Writes docs/settings.md and docs/tables.md from the declarations: python -m tellshow_assets_tests.reference_docs"""
 
 import json
+import re
 from pathlib import Path
 from typing import get_args, get_origin
 
@@ -10,6 +11,7 @@ from tellshow_assets.settings import Settings
 from tellshow_assets.warehouse.tables import TABLES, VIEWS
 
 DOCS = Path(__file__).parent.parent / "docs"
+COOKBOOK = re.findall(r"```sql\n(.*?)```", (DOCS / "sql.md").read_text(encoding="utf-8"), re.DOTALL)
 
 
 def _cell(text):
