@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.library import book_files, multiply
 from benchmarks.measuring import TELLSHOW, Measured, corpus_folder, measure, show
 from benchmarks.queries import timed_queries
-from tellshow_assets.defs.home import dagster_home, open_instance
+from tellshow_assets.defs.home import open_instance
 from tellshow_assets.results import connect
 from tellshow_assets.study import load_study
 from tellshow_assets.topics.settings import Topics
@@ -38,12 +38,9 @@ def by_command(study: Path) -> Measured:
 
 def by_dagster(study: Path) -> Measured:
     command = [sys.executable, "-m", "dagster", "job", "execute", "-m", "tellshow_assets.definitions", "-j", "refresh"]
-    return measure(command, os.environ | {"TELLSHOW_STUDY": str(study), "DAGSTER_HOME": str(_dagster_home(study))})
-
-
-def _dagster_home(study: Path) -> Path:
-    open_instance(load_study(study)).dispose()
-    return dagster_home(load_study(study))
+    with open_instance(load_study(study)) as instance:
+        home = instance.root_directory
+    return measure(command, os.environ | {"TELLSHOW_STUDY": str(study), "DAGSTER_HOME": home})
 
 
 def row(study: Path, what: str, measured: Measured) -> list[str]:
