@@ -17,8 +17,9 @@ def spread(work: Callable[..., T], jobs: Sequence[tuple[Any, ...]], *, worth_it:
     """The result of each job, in order. Processes take a second or two to start, so small work stays here."""
     from joblib import Parallel, cpu_count, delayed
 
-    cores = min(cpu_count(only_physical_cores=True), 8) if worth_it else 1
-    workers = len(jobs) if cores < len(jobs) < 2 * cores else min(cores, len(jobs) or 1)  # no core waits for a last job
+    cores = min(cpu_count(only_physical_cores=True), 8)
+    needed = len(jobs) if len(jobs) <= cores + 1 else cores  # so that a last job is not left to run alone
+    workers = needed if worth_it and jobs else 1
     pool = Parallel(workers, return_as="generator", idle_worker_timeout=5, initializer=_end_with_the_run)
     return pool(delayed(work)(*job) for job in jobs)
 
