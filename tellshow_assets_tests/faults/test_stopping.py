@@ -10,6 +10,7 @@ from unittest.mock import patch
 import dagster as dg
 
 from tellshow_assets.cli import main
+from tellshow_assets.commands import sql
 from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.graph import study_stages
 from tellshow_assets.folders import RESULTS
@@ -88,7 +89,11 @@ def test_ctrl_c_in_a_query(tmp_path):
 
 
 def stopped_in_the_users_query(folder):
-    threading.Timer(2, os.killpg, (0, signal.SIGINT)).start()
+    def showing(*arguments, show=sql._show):
+        threading.Timer(0.5, os.killpg, (0, signal.SIGINT)).start()
+        show(*arguments)
+
+    sql._show = showing
     return main(["sql", str(folder), " UNION ALL ".join(["SELECT sum(hash(range)) FROM range(1000000000000)"] * 4)])
 
 
