@@ -10,8 +10,8 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from tabulate import tabulate
 
+from benchmarks.measuring import show
 from tellshow_assets.validation.concepts.accuracy import balanced_splits
 from tellshow_assets.validation.concepts.compare import compare
 from tellshow_assets.validation.concepts.permutation import permutation_test
@@ -70,7 +70,7 @@ def main() -> None:
             rows.append((f"Unrelated annotations supported, {unit}, {topics} topics", f"{share:.1%}"))
         share = share_supported(rng, TOPICS, most_passages, planted=0.03)
         rows.append((f"A planted topic found among {TOPICS}, {unit}", f"{share:.1%}"))
-    print(tabulate(rows, ["measure", "result"], tablefmt="github"))
+    show(["measure", "result"], rows)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,16 @@
 """Finding a study's quotes, beside rapidfuzz's partial_ratio_alignment over the whole book."""
 
 import random
-import sys
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
 from rapidfuzz import fuzz, utils
-from tabulate import tabulate
 
+from benchmarks.measuring import corpus_folder, show
 from tellshow_assets.corpus.library import read_library
 from tellshow_assets.corpus.shelf import book_files, files_under, load_chapters, metadata_files
-from tellshow_assets.folders import SAMPLE
 from tellshow_assets.labels.quote import MATCHED, Quote, merge_repeats
 from tellshow_assets.labels.search.linking import Book, Catalogue
 from tellshow_assets.labels.search.locate import Search
@@ -92,8 +90,8 @@ def main(folder: Path) -> None:
             f"{theirs * 1000:.1f} ms, on the subset",
         ),
     ]
-    print(tabulate(rows, ["quotes", "tellshow", "partial_ratio_alignment"], "github"))
+    show(["quotes", "tellshow", "partial_ratio_alignment"], rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLE)
+    main(corpus_folder())

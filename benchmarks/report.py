@@ -4,7 +4,6 @@ FOLDER is a study that has been run; nothing is written into it. If pyLDAvis is 
 is timed too. That page has no books, passages or search.
 """
 
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,9 +13,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, Page
-from tabulate import tabulate
 
-from tellshow_assets.folders import SAMPLE
+from benchmarks.measuring import corpus_folder, show
 from tellshow_assets.report.write import PAGE, write_report
 from tellshow_assets.results import connect
 from tellshow_assets_tests.browser import chromium
@@ -128,8 +126,8 @@ def main(study: Path) -> None:
         with chromium() as browser:
             rows = list(browse(browser, pages))
     headers = [f"ms: median (worst) of {ROUNDS}", "until the page shows", "until its charts do"]
-    print(tabulate(rows, headers, "github"))
+    show(headers, rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLE)
+    main(corpus_folder())

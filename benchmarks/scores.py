@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from tabulate import tabulate
 
+from benchmarks.measuring import show
 from tellshow_assets.validation.scores.pairwise import pair_scores
 
 PASSAGES, LABELS, BOOKS, THEMES, TAGS = 11_666, 21_096, 732, 27, 600
@@ -64,7 +64,7 @@ def main() -> None:
         "SciPy sparse: 2 scores, no interval": by_sparse_products,
     }
     rows = [[k, name, *measure(score, *synthetic(k))] for k in (14, 50, 200) for name, score in ways.items()]
-    print(tabulate(rows, ["k", "way", "seconds", "peak MB", "precision", "recall"], "github", disable_numparse=True))
+    show(["k", "way", "seconds", "peak MB", "precision", "recall"], rows)
 
 
 if __name__ == "__main__":

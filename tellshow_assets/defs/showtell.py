@@ -142,11 +142,9 @@ def _embed_retellings(run: Run, embedder: Embedder, cells: Sequence[Retelling], 
             mask(text.removeprefix(cell.prompt.start), names.get(books[passage_id], ()), cell.language)
             for passage_id, text in rows[["passage_id", "text"]].to_numpy()
         ]
-        parts += (
-            [pd.DataFrame(embedder.embed(track(texts, len(texts), "Embedding"), run.cache), rows["passage_id"])]
-            if texts
-            else []
-        )
+        if texts:
+            vectors = embedder.embed(track(texts, len(texts), "Embedding"), run.cache)
+            parts.append(pd.DataFrame(vectors, rows["passage_id"]))
     # Each prompt has a manner of its own, which would set apart the passages that lack one of the retellings.
     alike = [part - part.mean() + parts[0].mean() for part in parts]
     return pd.concat(alike).groupby(level=0).mean().loc[ids].to_numpy(np.float32)
