@@ -22,6 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # CORPUS names a folder with books/ in it, and BENCHMARKS the scripts to run.
 bench: .venv/installed $(PEERS)/installed

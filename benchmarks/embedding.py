@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.library import passages
 from benchmarks.measuring import corpus_folder, peer, show
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import pin
 from tellshow_assets.topics.embedding import Embedder, unit
 from tellshow_assets.topics.settings import Showtell
-from tellshow_assets.warehouse.cache import Cache
 
 SIZES = (100, 1500)
 WORDS = 160  # so that nearly all fit in 256 tokens: sentence-transformers drops the rest, which tellshow reads

@@ -8,7 +8,7 @@ from statistics import fmean
 from benchmarks import mallet
 from benchmarks.library import passages
 from benchmarks.measuring import corpus_folder, show
-from tellshow_assets.parallel import spread
+from tellshow_assets.core.parallel import spread
 from tellshow_assets.topics.lda import train
 from tellshow_assets.topics.settings import Topics, Vocabulary
 from tellshow_assets.topics.texts import Text

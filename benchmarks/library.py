@@ -6,11 +6,11 @@ from collections.abc import Collection
 from itertools import islice, zip_longest
 from pathlib import Path
 
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.downloads import shared_cache
 from tellshow_assets.corpus.formats import read_book
 from tellshow_assets.corpus.passages import cut_paragraphs
-from tellshow_assets.digests import digest
-from tellshow_assets.downloads import shared_cache
-from tellshow_assets.study import Study, load_study
+from tellshow_assets.pipeline.study import Study, load_study
 
 SWAPPED_WORDS = 5000
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from rattler import VirtualPackage, install, solve
 
 from benchmarks.measuring import measure
-from tellshow_assets.downloads import make_once
+from tellshow_assets.core.downloads import make_once
 
 
 async def _install(target: Path) -> None:

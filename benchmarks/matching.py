@@ -9,15 +9,16 @@ from pathlib import Path
 from rapidfuzz import fuzz, utils
 
 from benchmarks.measuring import corpus_folder, show
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.folders import files_under
 from tellshow_assets.corpus.library import read_library
-from tellshow_assets.corpus.shelf import book_files, files_under, load_chapters, metadata_files
+from tellshow_assets.corpus.shelf import book_files, load_chapters, metadata_files
 from tellshow_assets.labels.quote import MATCHED, Quote, merge_repeats
 from tellshow_assets.labels.search.linking import Book, Catalogue
 from tellshow_assets.labels.search.locate import Search
 from tellshow_assets.labels.search.matching import THRESHOLD, Finder
 from tellshow_assets.labels.search.passages import BookText
 from tellshow_assets.labels.sources.files import read_files
-from tellshow_assets.warehouse.cache import Cache
 
 SUBSET = 300  # quotes to search for in the slow way
 

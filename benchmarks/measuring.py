@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 from tabulate import tabulate
 
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.core.folders import SAMPLE
 
 PEERS = Path(__file__).with_name("peers")
 TELLSHOW = [sys.executable, "-m", "tellshow_assets"]

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from benchmarks.library import passages
 from benchmarks.measuring import corpus_folder, show
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.topics.pipelines import find_pipeline
 from tellshow_assets.topics.settings import Vocabulary
 from tellshow_assets.topics.tagging import tag
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.topics.vocabulary import make_bags
 from tellshow_assets.topics.witnesses import tag_witnesses
-from tellshow_assets.warehouse.cache import Cache
 
 SIZES = ((10, 20), (10, 200))  # books, and passages of each
 

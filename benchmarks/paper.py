@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.library import kept_study
 from benchmarks.measuring import corpus_folder
-from tellshow_assets.cli import main as tellshow
+from tellshow_assets.commands.cli import main as tellshow
 
 SETTINGS = """
 corpus.sample = "paper"

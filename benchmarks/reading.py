@@ -12,9 +12,9 @@ from shutil import copytree
 from charset_normalizer import from_path
 
 from benchmarks.measuring import TELLSHOW, corpus_folder, measure, show
-from tellshow_assets.defs.corpus import corpus_stages
-from tellshow_assets.study import load_study
-from tellshow_assets.warehouse.stages import Run
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.stages.corpus import corpus_stages
+from tellshow_assets.pipeline.study import load_study
 
 
 def by_plain_script(study: Path) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks.library import passages
 from benchmarks.measuring import contend, corpus_folder, peer, show
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.lm.eight_bit import PROPERTIES
 from tellshow_assets.lm.engine import Request, generate
 from tellshow_assets.lm.local import LocalEngine, prepare
@@ -22,7 +23,6 @@ from tellshow_assets.lm.prompts import BUILT_IN
 from tellshow_assets.lm.runtime import ov
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import CHECKPOINT_FILES, Weights, pin
-from tellshow_assets.warehouse.cache import Cache
 
 PASSAGES, ONE_AT_A_TIME, COMPARED = 32, 3, 12
 NEW_TOKENS = 128

@@ -11,11 +11,10 @@ from benchmarks.labelled import masked_index, open_run, refresh, themes_of
 from benchmarks.library import copy_corpus
 from benchmarks.measuring import corpus_folder, peer, show
 from benchmarks.retelling import job_for
-from tellshow_assets.defs.corpus import load_passages
-from tellshow_assets.defs.models import load_models
-from tellshow_assets.defs.showtell import embedded_texts
-from tellshow_assets.lm.grid import grid
-from tellshow_assets.study import Study, load_study
+from tellshow_assets.pipeline.stages.corpus import load_passages
+from tellshow_assets.pipeline.stages.models import load_models
+from tellshow_assets.pipeline.stages.showtell import embedded_texts
+from tellshow_assets.pipeline.study import Study, load_study
 from tellshow_assets.topics.showtell import fit_showtell
 from tellshow_assets.validation.scores.labelled import ranked_topics
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
@@ -54,7 +53,7 @@ def compare(study: Study, k: int) -> None:
     found: dict[str, list[list[pd.DataFrame]]] = {"showtell": [], "retell": []}
     with open_run(study) as run:
         labels, index = themes_of(run), masked_index(study, run)
-        for cell in grid(study.settings)[0]:
+        for cell in study.cells:
             refresh(run, [stage := f"topics_retell_{cell.name}"])
             texts = embedded_texts(study, run, [cell], index)
             found["showtell"].append([ranked_topics(fit_showtell(texts, k, s + 1, {}), labels) for s in range(SEEDS)])

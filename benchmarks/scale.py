@@ -11,8 +11,8 @@ from benchmarks.library import book_files, multiply
 from benchmarks.measuring import TELLSHOW, Measured, corpus_folder, measure, show
 from benchmarks.queries import timed_queries
 from tellshow_assets.defs.home import open_instance
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
-from tellshow_assets.study import load_study
 from tellshow_assets.topics.settings import Topics
 from tellshow_assets_tests.fake_server import FakeServer, completion, user_message
 

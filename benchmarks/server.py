@@ -8,10 +8,10 @@ from pathlib import Path
 import openai
 
 from benchmarks.measuring import show
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.lm.prompts import BUILT_IN
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.fake_server import FakeServer, completion
 
 IN_FLIGHT, PASSAGES, ONE_AT_A_TIME = 64, 1280, 3

@@ -10,10 +10,9 @@ from sklearn.cluster import KMeans
 from benchmarks.labelled import masked_index, open_run, refresh, themes_of
 from benchmarks.library import kept_study
 from benchmarks.measuring import corpus_folder, peer, show
-from tellshow_assets.defs.corpus import load_passages
-from tellshow_assets.defs.showtell import embedded_texts, study_embedder
-from tellshow_assets.lm.grid import grid
-from tellshow_assets.study import Study
+from tellshow_assets.pipeline.stages.corpus import load_passages
+from tellshow_assets.pipeline.stages.showtell import embedded_texts, study_embedder
+from tellshow_assets.pipeline.study import Study
 from tellshow_assets.topics.embedding import unit
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.showtell import Embedded, fit_showtell
@@ -31,7 +30,7 @@ Method = Callable[[int, int], np.ndarray]  # from k and seed to each passage's w
 
 def prepare(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, Embedded, Embedded]:
     """The labelled passages, their labels, and their embeddings: unmasked, with one retelling, and with four."""
-    cells = grid(study.settings)[0]
+    cells = study.cells
     with open_run(study) as run:
         refresh(run, [f"vocabulary_{cells[0].name}", *(f"retellings_{cell.name}" for cell in cells)])
         passages, index = load_passages(run), masked_index(study, run)

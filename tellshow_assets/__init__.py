@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from tellshow_assets.notebook import Results
+    from tellshow_assets.notebook.results import Results
 
 __version__ = "0.1.0"
 
@@ -22,6 +22,6 @@ os.environ.update(
 
 def open_study(study: "str | Path | None" = None) -> "Results":
     """A study's published tables as pandas data frames, as in `open_study("novels")["themes"]`."""
-    from tellshow_assets.notebook import Results  # here, since every command imports this package
+    from tellshow_assets.notebook.results import Results  # here, since every command imports this package
 
     return Results(study)

@@ -2,7 +2,7 @@
 
 import sys
 
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

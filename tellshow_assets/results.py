@@ -4,10 +4,10 @@ from pathlib import Path
 
 import duckdb
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import RESULTS, study_folder
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS, study_folder
+from tellshow_assets.core.schema import literal
 from tellshow_assets.warehouse.foreign import has_code
-from tellshow_assets.warehouse.schema import literal
 
 
 def connect(study: str | Path | None = None) -> duckdb.DuckDBPyConnection:

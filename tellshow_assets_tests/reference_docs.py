@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import get_args, get_origin
 
+from tellshow_assets.core.section import Section
 from tellshow_assets.lm.quality import STATUSES
-from tellshow_assets.section import Section
-from tellshow_assets.settings import Settings
+from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.warehouse.tables import TABLES, VIEWS
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -8,8 +8,8 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
-from tellshow_assets.cli import main
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets.results import connect
 
 STORIES = sorted((SAMPLE / "books").glob("*.txt"))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.decoding import decode
+from tellshow_assets.core.decoding import decode
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

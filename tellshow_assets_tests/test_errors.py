@@ -1,4 +1,4 @@
-from tellshow_assets.errors import install_advice
+from tellshow_assets.core.errors import install_advice
 
 
 def test_the_advice_for_an_extra_names_its_libraries_alone():

@@ -3,7 +3,7 @@
 import re
 
 from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.study import load_study
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.reference_docs import DOCS
 from tellshow_assets_tests.studies import make_study
 

@@ -1,6 +1,6 @@
 import requests
 
-from tellshow_assets.web import Robot
+from tellshow_assets.core.web import Robot
 
 
 def test_the_users_logins_stay_at_home(tmp_path, monkeypatch):

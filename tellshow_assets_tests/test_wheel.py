@@ -4,8 +4,7 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
-from tellshow_assets.corpus.shelf import files_under
-from tellshow_assets.folders import PACKAGE, SAMPLE
+from tellshow_assets.core.folders import PACKAGE, SAMPLE, files_under
 
 
 def test_the_wheel_has_every_file_of_the_package_and_starts_the_sample(tmp_path):
@@ -19,7 +18,8 @@ def test_the_wheel_has_every_file_of_the_package_and_starts_the_sample(tmp_path)
     own = {name for name in files_under(PACKAGE) if "__pycache__" not in name}
     assert set(files_under(tmp_path / PACKAGE.name)) == own | {f"sample/{name}" for name in sample}
 
-    start = "import sys; sys.path.insert(0, '.'); from tellshow_assets import cli; cli.main(); print(cli.__file__)"
+    start = "import sys; sys.path.insert(0, '.'); from tellshow_assets.commands import cli"
+    start += "; cli.main(); print(cli.__file__)"
     said = subprocess.check_output([sys.executable, "-c", start, "init", "new", "--sample"], cwd=tmp_path, text=True)
     assert str(PACKAGE) not in said
     assert set(files_under(tmp_path / "new")) == sample

@@ -8,9 +8,13 @@ from duckdb import DuckDBPyConnection
 
 from tellshow_assets.charts import specs
 from tellshow_assets.charts.style import Spec
-from tellshow_assets.validation.ratings.sheets import file_name
-from tellshow_assets.warehouse.schema import Table
-from tellshow_assets.warehouse.tables import scores, topics, trends, validation
+from tellshow_assets.core.schema import Table
+from tellshow_assets.core.spelling import file_name
+from tellshow_assets.topics.tables import TOPICS
+from tellshow_assets.trends.tables import GROUP_SHARES, QUESTION_ANSWERS
+from tellshow_assets.validation.annotations.tables import AGREEMENT
+from tellshow_assets.validation.concepts.tables import CONCEPT_TESTS, THRESHOLD_CURVES
+from tellshow_assets.validation.scores.tables import K_SWEEP, SCORES, TOPIC_TRUST
 
 
 class Chart(NamedTuple):
@@ -24,54 +28,54 @@ class Chart(NamedTuple):
 _FAMILY = "concat_ws(', ', method, lm, prompt, CASE WHEN repeat > 1 THEN 'run ' || repeat END)"
 _TOPIC = "topic || '  ' || label"
 CHARTS = {
-    "topics": Chart(topics.TOPICS, specs.themes, f"SELECT {_TOPIC} AS name, * FROM themes ORDER BY share DESC, topic"),
+    "topics": Chart(TOPICS, specs.themes, f"SELECT {_TOPIC} AS name, * FROM themes ORDER BY share DESC, topic"),
     "leaderboard": Chart(
-        scores.SCORES,
+        SCORES,
         specs.leaderboard,
         f"""SELECT {_FAMILY} || ', k = ' || k AS name, "precision" AS value, low, high, chance
         FROM leaderboard WHERE "precision" IS NOT NULL ORDER BY lift DESC, name""",
     ),
     "coherence": Chart(
-        scores.SCORES,
+        SCORES,
         specs.coherence,
         f"""SELECT {_FAMILY} || ', k = ' || k AS name, npmi FROM leaderboard WHERE npmi IS NOT NULL
         ORDER BY npmi DESC, name""",
     ),
     "k_sweep": Chart(
-        scores.K_SWEEP,
+        K_SWEEP,
         specs.k_sweep,
         f"""SELECT {_FAMILY} AS name, k, sound_topics, stability, npmi FROM k_sweep
         WHERE coalesce(sound_topics, stability, npmi) IS NOT NULL
         QUALIFY count(*) OVER (PARTITION BY name) > 1 ORDER BY name, k""",
     ),
     "stability": Chart(
-        scores.TOPIC_TRUST,
+        TOPIC_TRUST,
         specs.stability,
         f"""SELECT {_TOPIC} AS name, stability, book_share, if(sound, 'sound', 'unstable, or one book''s') AS verdict
         FROM topic_trust JOIN themes USING (model_id, topic) WHERE stability + book_share IS NOT NULL
         ORDER BY stability DESC, topic""",
     ),
     "decades": Chart(
-        trends.GROUP_SHARES,
+        GROUP_SHARES,
         specs.decades,
         f"""SELECT {_TOPIC} AS name, try_cast(value AS INTEGER) AS decade, weight AS share, low, high
         FROM group_shares JOIN themes USING (model_id, topic) WHERE field = 'decade' AND decade IS NOT NULL
         QUALIFY count(*) OVER (PARTITION BY topic) > 1 ORDER BY topic, decade""",
     ),
     "question": Chart(
-        trends.QUESTION_ANSWERS,
+        QUESTION_ANSWERS,
         specs.question,
         """SELECT question AS subject, cell AS name, decade, value AS share, low, high FROM question_answers
         WHERE measure = 'share' ORDER BY ALL""",
     ),
     "agreement": Chart(
-        validation.AGREEMENT,
+        AGREEMENT,
         specs.agreement,
         """SELECT code AS name, value, low, high FROM agreement
         WHERE statistic = 'krippendorff_alpha' AND annotator_a IS NULL AND value IS NOT NULL ORDER BY code""",
     ),
     "accuracy": Chart(
-        validation.CONCEPT_TESTS,
+        CONCEPT_TESTS,
         specs.concept_accuracy,
         """SELECT concept AS subject, concat(feature, ': ' || label, ' (' || model_id || ')') AS name,
             accuracy, chance, baseline_accuracy, if(supported, 'supported', 'not supported') AS verdict
@@ -80,7 +84,7 @@ CHARTS = {
         ORDER BY concept, accuracy DESC, name""",
     ),
     "thresholds": Chart(
-        validation.THRESHOLD_CURVES,
+        THRESHOLD_CURVES,
         specs.threshold_curves,
         """SELECT concept AS subject, 'topic ' || topics || ' of ' || model_id AS name,
             threshold, "precision", recall, weighted

@@ -1,7 +1,7 @@
 """`tellshow approve`: the user's word that passages may go to a remote address."""
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.lm.approval import approvals_file, approved, set_approval
+from tellshow_assets.core.approval import approvals_file, approved, set_approval
+from tellshow_assets.core.errors import StudyError
 
 
 def approve(address: str | None, revoke: bool) -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.schema import Table
 from tellshow_assets.export.files import PUBLISHED, export_files
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
-from tellshow_assets.study import load_study
 from tellshow_assets.warehouse.book_text import without_book_text
 from tellshow_assets.warehouse.foreign import refuse_links
-from tellshow_assets.warehouse.schema import Table
 
 
 def export(

@@ -4,11 +4,11 @@ import shlex
 import shutil
 from pathlib import Path
 
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS, SAMPLE, SETTINGS, files_under, study_folder
 from tellshow_assets.corpus.gutenberg import CLASSICS
-from tellshow_assets.corpus.shelf import book_files, files_under
-from tellshow_assets.errors import StudyError
-from tellshow_assets.export import write_csv
-from tellshow_assets.folders import RESULTS, SAMPLE, SETTINGS, study_folder
+from tellshow_assets.corpus.shelf import book_files
+from tellshow_assets.sheets.write import write_csv
 
 TEMPLATE = Path(__file__).with_name(SETTINGS)
 

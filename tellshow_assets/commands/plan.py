@@ -6,20 +6,19 @@ from typing import NamedTuple
 import pandas as pd
 
 from tellshow_assets.commands.terminal import plain, showing_progress, table
-from tellshow_assets.defs.corpus import load_passages
+from tellshow_assets.core import approval
+from tellshow_assets.core.progress import duration
+from tellshow_assets.core.section import identifier
 from tellshow_assets.defs.graph import UNTIL, study_stages
-from tellshow_assets.lm import approval
-from tellshow_assets.lm.grid import grid, language_models
 from tellshow_assets.lm.plan import Plan, estimate
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.progress import duration
-from tellshow_assets.section import identifier
-from tellshow_assets.study import Study, load_study
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.stages.corpus import load_passages
+from tellshow_assets.pipeline.study import Study, load_study
 from tellshow_assets.topics.topicgpt.prompts import assign_prompt, suggest_prompt
 from tellshow_assets.validation.ratings.judge import task_requests
-from tellshow_assets.warehouse.stages import Run
-from tellshow_assets.warehouse.tables.validation import RATING_TASKS
+from tellshow_assets.validation.ratings.tables import RATING_TASKS
 
 COLUMNS = ["model", "prompt", "kept", "to ask", "tokens in", "tokens out", "time", "cost"]
 JUDGE = "The judge"  # no [lm.NAME] has a space
@@ -35,7 +34,7 @@ class Work(NamedTuple):
 
 def plan(study: str | None) -> None:
     loaded = load_study(study)
-    stages, advice = study_stages(loaded), grid(loaded.settings)[1]
+    stages, advice = study_stages(loaded), loaded.advice
     with showing_progress(), Run(loaded.private, stages, ()) as run:
         for stage in stages:
             if stage.group in UNTIL["labels"]:
@@ -69,7 +68,7 @@ def _describe(study: Study, run: Run, due: list[str]) -> Iterator[str]:
 
 def _retelling(study: Study, run: Run, passages: pd.DataFrame) -> Iterator[Work]:
     openings = set()
-    for cell in grid(study.settings)[0]:
+    for cell in study.cells:
         if cell.lm.backend != "import":
             reteller = Reteller(cell.lm, study.folder, run.cache)
             opening = cell.lm_name, cell.prompt.system, cell.prompt.template.partition("{passage}")[0]
@@ -85,7 +84,7 @@ def _topicgpt(study: Study, run: Run, passages: pd.DataFrame, due: list[str]) ->
     """Its prompts hold a pool that is yet to be grown, so this reckons with a full pool and no stored answer."""
     settings = study.settings.topicgpt
     pool = [USUAL_TOPIC] * (settings.max_topics if settings.sample else len(settings.topics))
-    for name, lm in language_models(study.settings)[0].items():
+    for name, lm in study.language_models.items():
         if identifier(f"topics_topicgpt_{name}") in due:
             reteller, texts = (
                 Reteller(lm, study.folder, run.cache),

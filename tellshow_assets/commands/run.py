@@ -4,14 +4,13 @@ import dagster as dg
 
 from tellshow_assets.commands.summary import summarize
 from tellshow_assets.commands.terminal import showing_progress
+from tellshow_assets.core.progress import log
 from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.build import JOB, build_defs
 from tellshow_assets.defs.graph import UNTIL
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets.defs.resources import RECHECK_TAG
-from tellshow_assets.lm.grid import grid
-from tellshow_assets.progress import log
-from tellshow_assets.study import load_study
+from tellshow_assets.pipeline.study import load_study
 
 
 def run(study: str | None, until: str | None, recheck: bool) -> None:
@@ -22,7 +21,7 @@ def run(study: str | None, until: str | None, recheck: bool) -> None:
         specs = definitions.resolve_all_asset_specs()
         selection = [dg.AssetKey(PUBLISHED), *(spec.key for spec in specs if spec.group_name in UNTIL[until])]
     with showing_progress(), open_instance(loaded) as instance:
-        if advice := grid(loaded.settings)[1]:
+        if advice := loaded.advice:
             log.warning(advice)
         definitions.resolve_job_def(JOB).execute_in_process(
             instance=instance,

@@ -9,10 +9,10 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from tellshow_assets.commands.terminal import plain
-from tellshow_assets.errors import StudyError
-from tellshow_assets.export import write_csv
-from tellshow_assets.folders import RESULTS, study_folder
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS, study_folder
 from tellshow_assets.results import connect
+from tellshow_assets.sheets.write import write_csv
 from tellshow_assets.topics.embedding import Embedder, recorded_weights
 from tellshow_assets.topics.search import FILE, Index
 

@@ -10,9 +10,9 @@ from contextlib import suppress
 import duckdb
 
 from tellshow_assets.commands.terminal import plain, table
-from tellshow_assets.errors import StudyError
-from tellshow_assets.export import write_csv
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.results import connect
+from tellshow_assets.sheets.write import write_csv
 
 
 def sql(study: str | None, query: str | None, format: str) -> None:

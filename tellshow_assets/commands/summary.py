@@ -6,7 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from tellshow_assets.commands.terminal import plain, table
-from tellshow_assets.folders import REPORT, RESULTS
+from tellshow_assets.core.folders import REPORT, RESULTS
 from tellshow_assets.results import connect
 
 FILES_NAMED = 5

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from tabulate import tabulate
 from tqdm import tqdm
 
-from tellshow_assets.progress import log
+from tellshow_assets.core.progress import log
 
 
 def plain(text: str) -> str:

@@ -14,12 +14,12 @@ import dagster as dg
 import requests
 
 from tellshow_assets.commands.terminal import plain
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import REPORT
 from tellshow_assets.defs.home import dagster_home, open_instance
 from tellshow_assets.defs.refresh import files_state, outline
 from tellshow_assets.defs.resources import live_runs
-from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import REPORT
-from tellshow_assets.study import Study, load_study
+from tellshow_assets.pipeline.study import Study, load_study
 
 HOST = "127.0.0.1"
 SECONDS_BETWEEN_LOOKS = 1

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.corpus.metadata import EXPECTED_COLUMNS, Metadata, join_metadata
 from tellshow_assets.corpus.shelf import Entry, read_files
 from tellshow_assets.corpus.works import find_works
-from tellshow_assets.errors import StudyError
 from tellshow_assets.sheets import Problem, read_sheet
-from tellshow_assets.warehouse.cache import Cache
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.document import Chapter, Document
 from tellshow_assets.corpus.metadata.columns import FIELDS, FILE, field_columns, read_fields
-from tellshow_assets.errors import UnreadableError
 from tellshow_assets.sheets import Problem, Row, Sheet, read_sheet
 from tellshow_assets.sheets.sheet import name_key
 

@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from tellshow_assets.section import Section, listed
+from tellshow_assets.core.section import Section, listed
 
 DEFAULT_MIRROR = "https://gutenberg.pglaf.org"  # run by the Project Gutenberg Literary Archive Foundation
 

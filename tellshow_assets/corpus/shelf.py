@@ -2,32 +2,29 @@
 
 import hashlib
 import json
-import os
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tellshow_assets import sheets
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.code import code_digest
+from tellshow_assets.core.digests import content_digest, digest
+from tellshow_assets.core.errors import UnreadableError
+from tellshow_assets.core.folders import files_under
+from tellshow_assets.core.parallel import spread
+from tellshow_assets.core.progress import track
 from tellshow_assets.corpus.document import Chapter, Document, word_count
 from tellshow_assets.corpus.formats import read_book
 from tellshow_assets.corpus.language import detect_language
 from tellshow_assets.corpus.passage_tables import read_passage_table
 from tellshow_assets.corpus.works import Sketch, sketch
-from tellshow_assets.digests import code_digest, digest, file_digest
-from tellshow_assets.errors import StudyError, UnreadableError
-from tellshow_assets.parallel import spread
-from tellshow_assets.progress import track
 from tellshow_assets.sheets import Problem
-from tellshow_assets.warehouse.cache import Cache
 
 # In a bare folder of books, these belong to the study instead.
 _RESERVED_FILES = ("study", "themes", "codebook", "topic_labels")
 _RESERVED_FOLDERS = ("results", "labels", "annotations")
-_LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx", "lost+found", "$recycle.bin", "system volume information")
-_UNFINISHED = (".part", ".crdownload", ".tmp", "~")
-_HASHED_UP_TO = 10**9  # bytes; every reader refuses a larger file without reading it
 
 
 @dataclass(frozen=True)
@@ -38,31 +35,6 @@ class Entry:
     digest: str
     words: int
     sketch: Sketch
-
-
-def files_under(folder: Path) -> dict[str, Path]:
-    """A folder's files by their relative paths, without hidden ones and what programs leave behind."""
-    files, seen = [], set()
-    for parent, folders, names in os.walk(folder, onerror=_refuse_if_closed, followlinks=True):
-        # A link may lead back to a folder above it.
-        if (real := Path(parent).resolve()) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.lower().startswith(_LITTER))
-        names = [name for name in names if not name.lower().startswith(_LITTER)]
-        files += [Path(parent, name) for name in names if not name.lower().endswith(_UNFINISHED)]
-    return {printable(path.relative_to(folder).as_posix()): path for path in sorted(files)}
-
-
-def _refuse_if_closed(error: OSError) -> None:
-    if isinstance(error, PermissionError):  # or its books would be missing without a word
-        raise StudyError(f"The folder {error.filename} can't be read. Give yourself access, or move it away.")
-
-
-def printable(name: str) -> str:
-    """A file's name as text that is the same on every system."""
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
 def book_files(study: Path, others: list[Path]) -> dict[str, Path]:
@@ -118,13 +90,8 @@ def load_chapters(text_digest: str, cache: Cache) -> list[Chapter]:
 
 
 def _key(path: Path, encoding: str | None) -> str:
-    try:
-        content = file_digest(path) if path.is_file() and path.stat().st_size < _HASHED_UP_TO else path.name
-    except OSError as error:
-        content = str(error)
     is_table = path.suffix.lower() in sheets.SUFFIXES  # a table's name may be its book's title
-    reader = code_digest("corpus/**/*"), code_digest("sheets/*"), code_digest("decoding.py")
-    return digest(content, path.name if is_table else path.suffix.lower(), encoding, reader)
+    return digest(content_digest(path), path.name if is_table else path.suffix.lower(), encoding, code_digest(_read))
 
 
 def _read(path: Path, encoding: str | None) -> tuple[dict[str, Any], dict[str, bytes]]:

@@ -10,13 +10,13 @@ from typing import Any
 
 import dagster as dg
 
+from tellshow_assets.core.errors import StorageError, StudyError, plain_message
+from tellshow_assets.core.progress import duration, log
+from tellshow_assets.core.schema import Table
 from tellshow_assets.defs.charts import key_chart
 from tellshow_assets.defs.report import REPORT, refresh_report
-from tellshow_assets.errors import StorageError, StudyError, plain_message
-from tellshow_assets.progress import duration, log
-from tellshow_assets.study import Study
-from tellshow_assets.warehouse.schema import Table
-from tellshow_assets.warehouse.stages import Run, Stage, Step, ancestors, check_name
+from tellshow_assets.pipeline.run import Run, Stage, Step, ancestors, check_name
+from tellshow_assets.pipeline.study import Study
 
 PUBLISHED = "published"
 

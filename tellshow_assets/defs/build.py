@@ -7,7 +7,7 @@ from tellshow_assets.defs.graph import study_stages
 from tellshow_assets.defs.refresh import file_sensor, outline, schedules
 from tellshow_assets.defs.report import report_asset
 from tellshow_assets.defs.resources import gpu_resource, run_resource
-from tellshow_assets.study import Study
+from tellshow_assets.pipeline.study import Study
 
 JOB = "refresh"
 

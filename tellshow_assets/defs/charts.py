@@ -4,11 +4,11 @@ import base64
 
 from tellshow_assets.charts import study_charts, to_svg
 from tellshow_assets.charts.catalogue import CHARTS
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.schema import Table, literal
+from tellshow_assets.pipeline.run import Run, Stage, ancestors
+from tellshow_assets.trends.tables import GROUP_SHARES
 from tellshow_assets.warehouse.book_text import shadow_tables
-from tellshow_assets.warehouse.schema import Table, literal
-from tellshow_assets.warehouse.stages import Run, Stage, ancestors
-from tellshow_assets.warehouse.tables.trends import GROUP_SHARES
 
 MOST_IMAGES, MOST_TRENDS = 4, 8  # every run stores them in Dagster's log
 

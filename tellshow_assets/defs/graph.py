@@ -1,20 +1,20 @@
 """A study's stages, in the order that they need each other."""
 
-from tellshow_assets.defs.corpus import corpus_stages, has_books, sample_stage
-from tellshow_assets.defs.forms import forms_stage
-from tellshow_assets.defs.labels import label_stages
 from tellshow_assets.defs.report import settings_stage
-from tellshow_assets.defs.retellings import retelling_stage
-from tellshow_assets.defs.scores import score_stages
-from tellshow_assets.defs.showtell import embedding_stage, showtell_stage
-from tellshow_assets.defs.topicgpt import topicgpt_stages
-from tellshow_assets.defs.topics import lda_stage
-from tellshow_assets.defs.trends import trend_stages
-from tellshow_assets.defs.validation import validation_stages
-from tellshow_assets.defs.vocabulary import passage_vocabulary, retelling_vocabulary
-from tellshow_assets.lm.grid import grid, pooled
-from tellshow_assets.study import Study
-from tellshow_assets.warehouse.stages import Stage
+from tellshow_assets.lm.grid import pooled
+from tellshow_assets.pipeline.run import Stage
+from tellshow_assets.pipeline.stages.corpus import corpus_stages, has_books, sample_stage
+from tellshow_assets.pipeline.stages.forms import forms_stage
+from tellshow_assets.pipeline.stages.labels import label_stages
+from tellshow_assets.pipeline.stages.retellings import retelling_stage
+from tellshow_assets.pipeline.stages.scores import score_stages
+from tellshow_assets.pipeline.stages.showtell import embedding_stage, showtell_stage
+from tellshow_assets.pipeline.stages.topicgpt import topicgpt_stages
+from tellshow_assets.pipeline.stages.topics import lda_stage
+from tellshow_assets.pipeline.stages.trends import trend_stages
+from tellshow_assets.pipeline.stages.validation import validation_stages
+from tellshow_assets.pipeline.stages.vocabulary import passage_vocabulary, retelling_vocabulary
+from tellshow_assets.pipeline.study import Study
 
 # The groups of each partial run.
 UNTIL = {"passages": ("corpus",), "labels": ("corpus", "labels"), "retellings": ("corpus", "labels", "retellings")}
@@ -34,7 +34,7 @@ def study_stages(study: Study) -> list[Stage]:
 
 
 def _model_stages(study: Study, labels: list[Stage]) -> list[Stage]:
-    cells, _ = grid(study.settings)
+    cells = study.cells
     topics = study.settings.topics
     order = {method: index * _ORDERS_A_METHOD for index, method in enumerate(topics.methods)}
     stages = [retelling_stage(study, cell) for cell in cells]

@@ -10,10 +10,10 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from tellshow_assets.digests import digest, place_digest
-from tellshow_assets.downloads import shared_cache
-from tellshow_assets.errors import DISK_ADVICE, DamageError, StorageError, causes
-from tellshow_assets.study import Study
+from tellshow_assets.core.digests import digest, place_digest
+from tellshow_assets.core.downloads import shared_cache
+from tellshow_assets.core.errors import DISK_ADVICE, DamageError, StorageError, causes
+from tellshow_assets.pipeline.study import Study
 from tellshow_assets.warehouse.foreign import refuse_links
 
 RUNS_KEPT = 30  # each holds every asset's previews and charts, which can be some megabytes

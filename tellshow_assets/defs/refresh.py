@@ -7,13 +7,12 @@ from typing import Any
 import dagster as dg
 from tzlocal import get_localzone_name
 
-from tellshow_assets.corpus.shelf import files_under
+from tellshow_assets.core.digests import digest, file_stamps
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS, files_under
 from tellshow_assets.defs.graph import study_stages
 from tellshow_assets.defs.resources import RECHECK_TAG, live_runs
-from tellshow_assets.digests import digest, file_stamps
-from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import RESULTS
-from tellshow_assets.study import Study, load_study
+from tellshow_assets.pipeline.study import Study, load_study
 
 SECONDS_BETWEEN_LOOKS = 5
 

@@ -9,14 +9,15 @@ from typing import Any
 
 import dagster as dg
 
-from tellshow_assets import folders
-from tellshow_assets.digests import code_digest, digest, file_stamps
-from tellshow_assets.errors import DISK_ADVICE, StudyError
+from tellshow_assets.core import folders
+from tellshow_assets.core.code import code_digest
+from tellshow_assets.core.digests import digest, file_stamps
+from tellshow_assets.core.errors import DISK_ADVICE, StudyError
+from tellshow_assets.pipeline.run import Built, Run, Stage
+from tellshow_assets.pipeline.study import Study
 from tellshow_assets.results import open_results
-from tellshow_assets.study import Study
 from tellshow_assets.warehouse.foreign import refuse_links
-from tellshow_assets.warehouse.stages import Built, Run, Stage
-from tellshow_assets.warehouse.tables.report import STUDY_SETTINGS
+from tellshow_assets.warehouse.tables import STUDY_SETTINGS
 
 REPORT = "report"
 # Only what bears on results, since a report is passed on: no paths, and no server's address.
@@ -60,7 +61,7 @@ def refresh_report(study: Study, run: Run, database: Path) -> None:
     def state() -> str:
         parts = sorted((page.parent / FOLDER).glob("*"))
         written = [(size, changed) for _, size, changed, _ in file_stamps([database])]  # which outlast a renaming
-        return digest(code_digest(), book_text, written, file_stamps([page, *parts]))
+        return digest(code_digest(refresh_report), book_text, written, file_stamps([page, *parts]))
 
     if run.cache.get(REPORT, "state") == state():
         return

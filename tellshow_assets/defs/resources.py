@@ -10,8 +10,8 @@ import psutil
 from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.home import forget_old_runs
 from tellshow_assets.lm.gpus import Card, find_cards
-from tellshow_assets.study import Study
-from tellshow_assets.warehouse.stages import Run, Stage
+from tellshow_assets.pipeline.run import Run, Stage
+from tellshow_assets.pipeline.study import Study
 
 PROCESS_TAG = "tellshow/process"
 RECHECK_TAG = "tellshow/recheck"

@@ -1,35 +1,17 @@
-"""Writing tables to files that people open in spreadsheets, where text must stay text."""
+"""Writing tables to an Excel workbook, where text must stay text."""
 
-import csv
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import chain, count, islice
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, TextIO
+from typing import Any
 
 from duckdb import DuckDBPyRelation
 
-from tellshow_assets.progress import log
+from tellshow_assets.core.progress import log
+from tellshow_assets.sheets.write import joined
 
 EXCEL_ROWS = 1_048_575  # under the header
 EXCEL_CELL = 32_767  # characters
-
-
-def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    # Told to end its lines in \n, the writer of Python 3.11 would leave a \r unquoted, which starts a new row.
-    writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line.removesuffix("\r\n") + "\n")))
-    writer.writerow(map(_no_formula, columns))
-    writer.writerows(map(_no_formula, row) for row in rows)
-
-
-def _no_formula(value: object) -> object:
-    """A spreadsheet would compute a cell that begins like a formula. An apostrophe marks it as text."""
-    value = _joined(value)
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" \n").startswith(tuple("=+-@\t\r")) else value
-
-
-def _joined(value: object) -> object:
-    return "; ".join(map(str, value)) if isinstance(value, list) else value
 
 
 def write_workbook(tables: Mapping[str, DuckDBPyRelation], path: Path) -> None:
@@ -48,7 +30,7 @@ def write_workbook(tables: Mapping[str, DuckDBPyRelation], path: Path) -> None:
                 sheet = workbook.add_worksheet(name[:31] if part == 1 else f"{name[:27]} {part}")
                 _write_header(sheet, table, bold)
                 for number, row in enumerate(chain(first, islice(rows, EXCEL_ROWS - 1)), start=1):
-                    sheet.write_row(number, 0, map(_joined, row))
+                    sheet.write_row(number, 0, map(joined, row))
 
 
 def _write_header(sheet: Any, table: DuckDBPyRelation, bold: object) -> None:

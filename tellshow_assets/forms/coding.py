@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
+from tellshow_assets.core.spelling import file_name
 from tellshow_assets.forms.page import Form, Page, Task
 from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.validation.annotations.codebook import Code
 from tellshow_assets.validation.annotations.values import value_key
-from tellshow_assets.validation.ratings.sheets import file_name
 from tellshow_assets.validation.settings import Concept
 
 

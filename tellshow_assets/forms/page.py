@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 
 MATCHED, TOO_SHORT, AMBIGUOUS, NOT_FOUND, NO_BOOK = "matched", "too short", "ambiguous", "not found", "no book"
 STATUSES = (MATCHED, TOO_SHORT, AMBIGUOUS, NOT_FOUND, NO_BOOK)

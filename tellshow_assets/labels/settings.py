@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from tellshow_assets.section import Name, Section, listed
+from tellshow_assets.core.section import Name, Section, listed
 
 
 def _selector(text: str) -> str:

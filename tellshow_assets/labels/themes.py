@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.export import write_csv
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.labels.quote import tag_key, tidy
 from tellshow_assets.sheets import Problem, read_sheet
+from tellshow_assets.sheets.write import write_csv
 
 # The 27 themes of Lucy et al. (2025), with model-labelled tags.
 SHIPPED = Path(__file__).with_name("themes.csv")

@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from importlib.util import find_spec
 
-from tellshow_assets.errors import StudyError, install_advice
+from tellshow_assets.core.approval import require_approval
+from tellshow_assets.core.errors import StudyError, install_advice
 from tellshow_assets.lm import gpus
-from tellshow_assets.lm.approval import require_approval
 from tellshow_assets.lm.engine import Engine
 from tellshow_assets.lm.pool import Pool, Worker
 from tellshow_assets.lm.settings import LanguageModel

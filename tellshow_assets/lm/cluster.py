@@ -10,8 +10,8 @@ from typing import Any
 
 import ray
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.lm.approval import require_approval, split
+from tellshow_assets.core.approval import require_approval, split
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.pool import Host, Worker
 from tellshow_assets.lm.settings import LanguageModel
 

@@ -15,7 +15,7 @@ import ml_dtypes  # noqa: F401  # teaches NumPy to read bfloat16
 import numpy as np
 from safetensors import safe_open
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.eight_bit import Node, linear, quantized
 from tellshow_assets.lm.runtime import ops, ov
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, Protocol
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 
 NO_SYSTEM_ROLE = "The system message was dropped, since the model has no such role."
 

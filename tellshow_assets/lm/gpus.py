@@ -13,8 +13,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.progress import log
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log
 
 GB = 2**30
 WORKING_ROOM = 2 * GB  # on each card, for the attention cache and activations

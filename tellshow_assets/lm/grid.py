@@ -2,25 +2,15 @@
 
 from collections import Counter
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.lm.backends import model_for_this_machine
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.prompts import WITH_THEME
 from tellshow_assets.lm.retell import Retelling
-from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.settings import Settings
+from tellshow_assets.lm.settings import LanguageModel, Retell
 
 
-def language_models(settings: Settings) -> tuple[dict[str, LanguageModel], str | None]:
-    """The study's models or, if it names none, one for this machine, with any advice on that choice."""
-    return (settings.lm, None) if settings.lm else model_for_this_machine()
-
-
-def grid(settings: Settings) -> tuple[list[Retelling], str | None]:
-    """The cells in the study's order, and any advice on the model that was chosen for this machine."""
-    if not {"retell", "showtell"}.intersection(settings.topics.methods):
-        return [], None
-    models, advice = language_models(settings)
-    retell, cells = settings.retell, []
+def grid(models: dict[str, LanguageModel], retell: Retell) -> list[Retelling]:
+    """The cells in the study's order."""
+    cells = []
     for name, lm in models.items():
         if lm.backend == "import":
             cells.append(Retelling(name, lm, "imported", retell.prompt("{passage}")[1], 1, retell.language))
@@ -35,7 +25,7 @@ def grid(settings: Settings) -> tuple[list[Retelling], str | None]:
     for name, count in Counter(cell.name for cell in cells).items():
         if count > 1:
             raise StudyError(f"Two of study.toml's models and prompts would both be called {name}. Rename one.")
-    return cells, advice
+    return cells
 
 
 def pooled(cells: list[Retelling]) -> list[list[Retelling]]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.engine import Answer
 from tellshow_assets.sheets import Problem, read_sheet
 

@@ -10,9 +10,10 @@ import numpy as np
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
-from tellshow_assets.digests import code_digest, digest
-from tellshow_assets.downloads import make_once
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.code import code_digest
+from tellshow_assets.core.downloads import make_once
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log
 from tellshow_assets.lm.convert import MAX_CONTEXT, check_architecture, convert
 from tellshow_assets.lm.eight_bit import PROPERTIES
 from tellshow_assets.lm.engine import Answer, Finish, Request, chat_text, takes_system_role
@@ -20,9 +21,9 @@ from tellshow_assets.lm.quality import is_looping
 from tellshow_assets.lm.runtime import genai, ov
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import CHECKPOINT_FILES, SMALL_FILES, Weights
-from tellshow_assets.progress import log
 
 SMALL_MODEL = 0.6e9  # bytes; 1 GB of attention cache fills all slots of such a model, and larger ones get 2
+_NO_PART_OF_IT = ("core/errors.py",)  # a new wording there shouldn't leave another converted model on the disk
 TOKENS_A_STEP = 1024
 LOOP_CHECKS = range(160, 2**20, 32)  # the lengths in tokens at which an answer is checked for a loop
 CUT_LOOP = "The answer was cut short, since it was looping."
@@ -59,8 +60,7 @@ def _converted(checkpoint: Path, revision: str) -> Path:
 
     if not (checkpoint / "tokenizer.json").exists():
         raise StudyError(f"{checkpoint} needs tokenizer.json beside its weights.")
-    converter = digest(code_digest("lm/convert.py"), code_digest("lm/eight_bit.py"))
-    return make_once(f"lm-{revision[:16]}-{converter[:8]}", fill)
+    return make_once(f"lm-{revision[:16]}-{code_digest(convert, _NO_PART_OF_IT)[:8]}", fill)
 
 
 @dataclass

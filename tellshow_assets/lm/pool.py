@@ -6,9 +6,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log
 from tellshow_assets.lm.engine import Answer, Engine, EngineDiedError, Request
-from tellshow_assets.progress import log
 
 LOSSES_IN_A_ROW = 3  # for each worker, with no answer between: the model itself is what kills them
 

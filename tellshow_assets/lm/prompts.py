@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import Field, field_validator, model_validator
 
-from tellshow_assets.digests import digest
-from tellshow_assets.section import Section
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.section import Section
 
 _SLOT = re.compile(r"\{passage\}|\[passage\]", re.IGNORECASE)
 

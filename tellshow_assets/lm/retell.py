@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from tellshow_assets.core.section import identifier
 from tellshow_assets.corpus.language import language_name
 from tellshow_assets.lm.engine import Answer, Request
 from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.quality import judge, starts_in_reasoning
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.section import identifier
 
 BLOCK = 48  # passages at least: as many as the local engine has in hand, so each is read before it is asked again
 

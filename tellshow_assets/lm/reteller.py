@@ -8,8 +8,10 @@ from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
-from tellshow_assets.digests import digest
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log, track
 from tellshow_assets.lm.backends import open_engine
 from tellshow_assets.lm.engine import Answer, Engine, Request, generate
 from tellshow_assets.lm.gpus import Card
@@ -17,8 +19,6 @@ from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.quality import without_reasoning
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import Weights, pin
-from tellshow_assets.progress import log, track
-from tellshow_assets.warehouse.cache import Cache
 
 TIMED_FROM = 16  # answers; fewer say little about the rate
 FAILURES_IN_A_ROW = 20  # each after all its retries: the server is down, and the rest would fail too

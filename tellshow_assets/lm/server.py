@@ -10,8 +10,8 @@ from typing import Any
 import openai
 from anyio.from_thread import start_blocking_portal
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.lm.approval import is_loopback, require_approval
+from tellshow_assets.core.approval import is_loopback, require_approval
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.engine import NO_SYSTEM_ROLE, Answer, Finish, Request
 from tellshow_assets.lm.settings import OPENAI, LanguageModel
 

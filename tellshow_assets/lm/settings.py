@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from tellshow_assets.core.section import Language, Name, Section, listed
 from tellshow_assets.lm.prompts import BUILT_IN, Prompt
-from tellshow_assets.section import Language, Name, Section, listed
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 OPENAI = "https://api.openai.com/v1"

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.engine import Answer, EngineDiedError, Request, chat_text, takes_system_role
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import CHECKPOINT_FILES, Weights

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tellshow_assets.digests import digest, file_digest, file_stamps
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.digests import digest, file_digest, file_stamps
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.progress import log
-from tellshow_assets.warehouse.cache import Cache
 
 SMALL_FILES = ["*.json", "*.jinja", "*.txt", "tokenizer.model"]
 CHECKPOINT_FILES = [*SMALL_FILES, "model*.safetensors"]

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from tellshow_assets.digests import digest, place_digest
+from tellshow_assets.core.digests import digest, place_digest
 
 FOLDER = "index_files"
 _OURS = re.compile(r"[a-z]+-[0-9a-f]{16}(\.draft)?")

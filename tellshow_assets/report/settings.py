@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from tellshow_assets.section import Section
+from tellshow_assets.core.section import Section
 
 
 class Report(Section):

@@ -8,7 +8,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.digests import code_digest
+from tellshow_assets.core.code import code_digest
 from tellshow_assets.report.corpus import PASSAGE_NUMBERS
 from tellshow_assets.report.files import File, Files, data_file
 from tellshow_assets.report.search import Index
@@ -39,7 +39,7 @@ def add_texts(db: DuckDBPyConnection, files: Files, kind: str, passages: int) ->
         "index_files": min(count, TEXTS_A_FILE * TEXT_FILES_AN_INDEX) // TEXTS_AN_INDEX_FILE + 1,
     }
     make = partial(_files, db, query, passages, **layout)
-    return layout | {"folder": files.add(kind, (fingerprint, passages, code_digest("report/*.py")), make)}
+    return layout | {"folder": files.add(kind, (fingerprint, passages, code_digest(add_texts)), make)}
 
 
 def _files(

@@ -9,7 +9,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 from tellshow_assets.report import corpus, evidence, models, paper, texts, trends
 from tellshow_assets.report.files import File, Files, data_file
 from tellshow_assets.trends.books import Books

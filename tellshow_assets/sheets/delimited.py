@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets.grid import Line, expected_names, filled_lines, find_header
 
 SEPARATORS = "\t;,|"  # in a tie the earlier wins: commas occur inside cells far more often than tabs do

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets.grid import Line, expected_names, filled_lines, find_header
 from tellshow_assets.sheets.limits import check_cells, check_unpacked_size
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets.limits import check_cells
 from tellshow_assets.sheets.sheet import Row, Sheet, name_key
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 1_000 * MEGABYTE

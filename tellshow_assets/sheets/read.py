@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from tellshow_assets.decoding import decode
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.decoding import decode
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets.delimited import delimited_lines
 from tellshow_assets.sheets.excel import excel_lines
 from tellshow_assets.sheets.grid import Line, build_sheet, find_header

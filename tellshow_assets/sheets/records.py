@@ -3,8 +3,8 @@
 import glob
 from pathlib import Path
 
-from tellshow_assets.decoding import load_json
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.decoding import load_json
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets.grid import build_sheet, cell_text, filled_lines
 from tellshow_assets.sheets.limits import check_cells, check_unpacked_size
 from tellshow_assets.sheets.sheet import Sheet

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from tellshow_assets.digests import digest
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.weights import Weights
-from tellshow_assets.warehouse.cache import Cache
 
 TEXTS_A_ROUND = 512  # stored together, so that a killed run loses seconds
 PART_TOKENS = 256  # gave better topics than 64, 128 or 512

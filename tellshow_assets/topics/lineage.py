@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 from tellshow_assets.topics.embedding import unit
 from tellshow_assets.topics.result import Fit
 

@@ -9,9 +9,9 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from tellshow_assets.downloads import make_once
-from tellshow_assets.errors import StudyError, install_advice
-from tellshow_assets.progress import log
+from tellshow_assets.core.downloads import make_once
+from tellshow_assets.core.errors import StudyError, install_advice
+from tellshow_assets.core.progress import log
 
 _PARTS_OF_A_MODEL = {"@architectures", "@layers", "@misc", "@scorers", "@tokenizers", "@vectors"}
 

@@ -97,3 +97,7 @@ def _strongest(matrix: np.ndarray, count: int | np.ndarray) -> tuple[np.ndarray,
     values = np.take_along_axis(matrix, columns, axis=1)
     rows, ranks = np.nonzero((values != 0) & (np.arange(columns.shape[1]) < count))
     return rows, columns[rows, ranks], values[rows, ranks].astype(float), ranks + 1
+
+
+def book_shares(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
+    return book_topics(fit, passages).pivot(index="book_id", columns="topic", values="weight")

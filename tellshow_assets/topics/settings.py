@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from tellshow_assets.section import Language, Section, listed
+from tellshow_assets.core.section import Language, Section, listed
 from tellshow_assets.topics.wordlists import word_list
 
 

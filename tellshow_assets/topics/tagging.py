@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypedDict
 
-from tellshow_assets.digests import code_digest, digest
-from tellshow_assets.parallel import spread
-from tellshow_assets.progress import track
-from tellshow_assets.warehouse.cache import Cache
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.code import code_digest
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.parallel import spread
+from tellshow_assets.core.progress import track
 
 BATCH_CHARACTERS = 100_000  # for each process at a time
 CAPITALISES_NOUNS = {"de", "lb"}
@@ -24,7 +25,7 @@ class Tags(TypedDict):
 
 def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = False) -> dict[str, Tags]:
     meta = json.loads((pipeline / "meta.json").read_bytes())
-    identity = digest(meta, code_digest("topics/tagging.py"))
+    identity = digest(meta, code_digest(tag))
     lemmas = lemmas or meta["lang"] in CAPITALISES_NOUNS  # its names are also found by their part of speech
     keys = {text: digest(identity, text) for text in texts}
     found = {text: cache.get("tags", key) for text, key in keys.items()}

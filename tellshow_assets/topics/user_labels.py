@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tellshow_assets import sheets
-from tellshow_assets.digests import digest
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.sheets.write import as_typed
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.texts import split_words
-from tellshow_assets.validation.annotations.values import as_typed
-from tellshow_assets.warehouse.cache import Cache
 
 _LABEL = ("my label", "new label", "label", "name")
 _TOPIC = ("topic", "number")

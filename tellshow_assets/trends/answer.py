@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.section import listed
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.section import listed
 from tellshow_assets.trends import estimates
 from tellshow_assets.trends.books import Books
 from tellshow_assets.trends.conditions import Condition

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.trends.conditions import fold
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.spelling import fold
 
 
 @dataclass(frozen=True)

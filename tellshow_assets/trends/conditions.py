@@ -2,22 +2,17 @@
 
 import operator
 import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.spelling import fold
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = r"-?\d+(?:\.\d+)?"
 VALUES_NAMED = 12
-
-
-def fold(text: object) -> str:
-    """What the ways of typing one name have in common."""
-    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
 
 
 def some_of(values: list[str]) -> str:

@@ -7,8 +7,9 @@ from difflib import get_close_matches
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.trends.conditions import fold, some_of
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.spelling import fold
+from tellshow_assets.trends.conditions import some_of
 
 Topics = Sequence[int | str]
 

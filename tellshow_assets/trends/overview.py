@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.topics.result import Fit, book_topics
+from tellshow_assets.topics.result import Fit, book_shares
 from tellshow_assets.trends import estimates
 from tellshow_assets.trends.books import Books
 
@@ -17,10 +17,6 @@ MAX_VALUES = 200  # a column with more is an id or a title rather than a groupin
 PARTS = 10
 MIN_BOOKS = 5  # to correlate
 Means = dict[str, Any]  # of a group of books: what it is, and arrays with an entry for each topic
-
-
-def book_shares(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
-    return book_topics(fit, passages).pivot(index="book_id", columns="topic", values="weight")
 
 
 def group_shares(shares: pd.DataFrame, books: Books) -> Iterator[Means]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
-from tellshow_assets.section import Section, listed
+from tellshow_assets.core.section import Section, listed
 from tellshow_assets.trends.conditions import Condition
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from tellshow_assets.core.section import Language, Section, listed
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.section import Language, Section, listed
 from tellshow_assets.validation.annotations.values import value_key
 
 Texts = Annotated[list[str], BeforeValidator(listed)]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.warehouse.schema import Column, Table, literal
+from tellshow_assets.core.schema import Column, Table, literal
 from tellshow_assets.warehouse.tables import TABLES, VIEWS
 
 LONG = 60  # characters

@@ -8,8 +8,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.warehouse.schema import literal
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.schema import literal
 
 # By their full names, which no macro can take.
 _MACROS = "FROM system.main.duckdb_functions() WHERE NOT internal"

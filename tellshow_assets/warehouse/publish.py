@@ -9,13 +9,12 @@ from pathlib import Path
 
 import duckdb
 
-from tellshow_assets.digests import file_digest
-from tellshow_assets.errors import StudyError
-from tellshow_assets.progress import log
-from tellshow_assets.warehouse.cache import Cache
-from tellshow_assets.warehouse.schema import Table, View, literal
-from tellshow_assets.warehouse.tables import TABLES, VIEWS
-from tellshow_assets.warehouse.tables.corpus import FRESHNESS
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.digests import file_digest
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log
+from tellshow_assets.core.schema import Table, View, literal
+from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS
 from tellshow_assets.warehouse.working import Working
 
 

@@ -14,10 +14,10 @@ import duckdb
 import pandas as pd
 from filelock import FileLock
 
-from tellshow_assets.errors import DISK_ADVICE, DamageError, StorageError, StudyError
-from tellshow_assets.progress import log
+from tellshow_assets.core.errors import DISK_ADVICE, DamageError, StorageError, StudyError
+from tellshow_assets.core.progress import log
+from tellshow_assets.core.schema import Table, literal
 from tellshow_assets.warehouse.foreign import has_code
-from tellshow_assets.warehouse.schema import Table, literal
 from tellshow_assets.warehouse.tables import TABLES
 
 FORMAT = 1

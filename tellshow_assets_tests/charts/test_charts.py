@@ -12,8 +12,8 @@ from tellshow_assets.charts import study_charts, to_png, to_svg
 from tellshow_assets.charts.catalogue import CHARTS
 from tellshow_assets.defs import charts
 from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.study import load_study
-from tellshow_assets.warehouse.stages import Run
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.warehouse.tables import TABLES, VIEWS
 from tellshow_assets_tests.studies import query
 

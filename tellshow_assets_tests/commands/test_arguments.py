@@ -3,7 +3,7 @@
 import pytest
 
 from tellshow_assets import __version__
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
 
 
 @pytest.mark.parametrize(

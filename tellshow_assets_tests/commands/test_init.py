@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from tellshow_assets.cli import main
-from tellshow_assets.corpus.shelf import book_files, files_under
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.folders import SAMPLE, files_under, study_folder
+from tellshow_assets.corpus.shelf import book_files
 from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.folders import SAMPLE, study_folder
-from tellshow_assets.settings import Settings
-from tellshow_assets.study import load_study
+from tellshow_assets.pipeline.settings import Settings
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.studies import STORIES, run
 
 

@@ -1,6 +1,6 @@
 """`tellshow plan` for TopicGPT and a judge, beside what a run then asks."""
 
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
 from tellshow_assets_tests.fake_server import FakeServer, completion
 from tellshow_assets_tests.studies import edit, make_study, run
 

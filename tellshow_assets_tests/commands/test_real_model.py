@@ -5,13 +5,13 @@ import subprocess
 import sys
 from contextlib import closing
 
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.lm.local import prepare
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import pin
-from tellshow_assets.study import load_study
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.topics.embedding import Embedder
 from tellshow_assets.topics.pipelines import find_pipeline
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.fake_server import FakeServer
 from tellshow_assets_tests.studies import make_study, query, started
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
 from tellshow_assets.commands.terminal import table
 from tellshow_assets_tests.studies import started
 

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tellshow_assets.cli import main
-from tellshow_assets.folders import RESULTS
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.results import connect
 from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.studies import STORIES, edit, query, run, started, wait_until

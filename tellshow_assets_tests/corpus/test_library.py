@@ -6,15 +6,16 @@ from contextlib import closing
 
 import pytest
 
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import files_under
 from tellshow_assets.corpus.changes import find_changes
 from tellshow_assets.corpus.library import read_library
-from tellshow_assets.corpus.shelf import book_files, files_under, load_chapters, metadata_files
-from tellshow_assets.defs.corpus import corpus_stages
-from tellshow_assets.defs.validation.annotations import load_items
-from tellshow_assets.errors import StudyError
-from tellshow_assets.study import load_study
-from tellshow_assets.warehouse.cache import Cache
-from tellshow_assets.warehouse.stages import Run
+from tellshow_assets.corpus.shelf import book_files, load_chapters, metadata_files
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.stages.corpus import corpus_stages
+from tellshow_assets.pipeline.stages.validation.annotations import load_items
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.studies import STORIES
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.document import Chapter, Document
 from tellshow_assets.corpus.passage_tables import read_passage_table
-from tellshow_assets.errors import UnreadableError
 
 
 def read(folder, content):

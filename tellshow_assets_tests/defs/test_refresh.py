@@ -6,7 +6,7 @@ import pytest
 from tellshow_assets.defs import resources
 from tellshow_assets.defs.build import JOB, build_defs
 from tellshow_assets.defs.resources import PROCESS_TAG, RECHECK_TAG, live_runs
-from tellshow_assets.study import load_study
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.studies import edit, make_study
 
 SETTINGS = '[topics]\nmethods = ["retell"]\nseeds = 1\n[refresh]\ncron = "0 3 * * *"\nwatch = true\n'

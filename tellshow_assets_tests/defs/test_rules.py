@@ -6,10 +6,10 @@ import dagster as dg
 import duckdb
 import pytest
 
+from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.build import JOB, build_defs
-from tellshow_assets.folders import RESULTS
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
-from tellshow_assets.study import load_study
 from tellshow_assets_tests.corpus.gutenberg.loopback import LoopbackMirror
 from tellshow_assets_tests.fake_server import completion
 from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run, snapshot

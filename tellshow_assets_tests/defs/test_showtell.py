@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tellshow_assets.cli import main
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.fake_server import FakeServer
 from tellshow_assets_tests.studies import make_study, query, run
 

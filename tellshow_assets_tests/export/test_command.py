@@ -12,7 +12,7 @@ import pytest
 from lxml import etree
 
 from tellshow_assets import open_study
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
 from tellshow_assets.export import files
 from tellshow_assets.warehouse.tables import TABLES
 from tellshow_assets_tests.export.conftest import PHRASE

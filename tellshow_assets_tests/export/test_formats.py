@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from tellshow_assets.export import spreadsheets, write_csv
+from tellshow_assets.export import spreadsheets
 from tellshow_assets.export.latex import escaped, latex_table
+from tellshow_assets.sheets.write import write_csv
 
 AWKWARD = ["=1+1", "{=A1}", "http://example.org", "007", "<r><t>é&</t></r>", "a\nb", r"[1] \input{x} 5% $#_~^&", "* é"]
 

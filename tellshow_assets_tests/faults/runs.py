@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
+from tellshow_assets.core.digests import file_digest
 from tellshow_assets.defs import assets
 from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.digests import file_digest
+from tellshow_assets.pipeline import run as stages
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.report import write
-from tellshow_assets.study import load_study
-from tellshow_assets.warehouse import stages
 
 # Each child is forked from a process that has imported these, which saves it seconds.
 _PROCESSES = multiprocessing.get_context("forkserver")

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.cli import main
-from tellshow_assets.errors import DamageError
-from tellshow_assets.folders import RESULTS
-from tellshow_assets.warehouse.cache import Cache
-from tellshow_assets.warehouse.salvage import PAGE_SIZE
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import DamageError
+from tellshow_assets.core.folders import RESULTS
+from tellshow_assets.core.salvage import PAGE_SIZE
 from tellshow_assets_tests.faults.runs import quickly, refresh
 from tellshow_assets_tests.studies import query, run, snapshot
 

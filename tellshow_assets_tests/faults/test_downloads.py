@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import RESULTS
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.topics import pipelines
 from tellshow_assets_tests.faults.hub import Hub
 from tellshow_assets_tests.faults.runs import in_child

@@ -12,12 +12,12 @@ import numpy as np
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import pin
-from tellshow_assets.settings import Settings
+from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.topics.embedding import Embedder
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import STORIES, snapshot
 

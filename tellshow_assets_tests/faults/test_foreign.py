@@ -13,18 +13,18 @@ import duckdb
 import numpy as np
 import pytest
 
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.home import open_instance
-from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import RESULTS
 from tellshow_assets.lm import weights
 from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
-from tellshow_assets.study import load_study
 from tellshow_assets.topics.pipelines import find_pipeline
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.search import Index
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.working import Working
 from tellshow_assets_tests.faults.runs import in_child, refresh
 from tellshow_assets_tests.lm.tiny import TEMPLATE, make_checkpoint

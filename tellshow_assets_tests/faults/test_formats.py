@@ -6,9 +6,9 @@ from contextlib import closing
 import duckdb
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.warehouse import working
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.warehouse.test_stages import run_all, stage, values
 
 

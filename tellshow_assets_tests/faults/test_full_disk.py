@@ -2,10 +2,10 @@
 
 import resource
 
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.defs import home
 from tellshow_assets.report import write
 from tellshow_assets.warehouse import publish
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets.warehouse.working import Working
 from tellshow_assets_tests.faults.runs import in_child, published
 from tellshow_assets_tests.studies import run, snapshot

@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 
+from tellshow_assets.corpus.tables import BOOK_METADATA
 from tellshow_assets.defs import home
-from tellshow_assets.warehouse.stages import Built, Stage
-from tellshow_assets.warehouse.tables.corpus import BOOK_METADATA
+from tellshow_assets.pipeline.run import Built, Stage
 from tellshow_assets_tests.faults.runs import quickly, refresh
 from tellshow_assets_tests.studies import edit, make_study, run
 from tellshow_assets_tests.warehouse.test_stages import run_all

@@ -3,7 +3,7 @@
 import ctypes
 import os
 
-from tellshow_assets.cli import main
+from tellshow_assets.commands.cli import main
 from tellshow_assets.defs import home
 from tellshow_assets_tests.faults.runs import in_child, published, quickly
 from tellshow_assets_tests.studies import query, run, snapshot

@@ -8,9 +8,9 @@ from contextlib import closing
 
 import duckdb
 
+from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.home import open_instance
-from tellshow_assets.folders import RESULTS
-from tellshow_assets.study import load_study
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.fake_server import retell
 from tellshow_assets_tests.faults.runs import in_child, published
 from tellshow_assets_tests.studies import make_study, query, run, snapshot, started, wait_until

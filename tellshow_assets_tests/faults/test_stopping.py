@@ -9,13 +9,13 @@ from unittest.mock import patch
 
 import dagster as dg
 
-from tellshow_assets.cli import main
 from tellshow_assets.commands import sql
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.assets import PUBLISHED
 from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.folders import RESULTS
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.report import write
-from tellshow_assets.study import load_study
 from tellshow_assets.warehouse import publish, working
 from tellshow_assets_tests.faults.runs import in_child, published, refresh
 from tellshow_assets_tests.studies import STORIES, make_study, query, run, snapshot

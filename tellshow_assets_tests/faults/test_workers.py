@@ -15,7 +15,8 @@ from tellshow_assets_tests.studies import make_study, wait_until
 COMMAND = """
 import os, sys, time, joblib
 from pathlib import Path
-from tellshow_assets import cli, parallel
+from tellshow_assets.commands import cli
+from tellshow_assets.core import parallel
 from tellshow_assets.corpus import shelf
 
 def read(path, encoding):

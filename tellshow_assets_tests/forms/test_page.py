@@ -7,10 +7,10 @@ from tellshow_assets.forms.coding import coding_form
 from tellshow_assets.forms.labels import labels_form
 from tellshow_assets.forms.page import Task, render
 from tellshow_assets.sheets import read_sheet
+from tellshow_assets.sheets.write import as_typed
 from tellshow_assets.topics.user_labels import UserLabel, read_labels
 from tellshow_assets.validation.annotations.codebook import Code
 from tellshow_assets.validation.annotations.codings import HEADER, read_codings
-from tellshow_assets.validation.annotations.values import as_typed
 from tellshow_assets.validation.settings import Concept
 from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.forms.filling import begin, clear, offline_page, press, save

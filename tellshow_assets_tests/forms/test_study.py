@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.forms.filling import begin, clear, offline_page, press, save
 from tellshow_assets_tests.studies import ONE_LDA, make_study, query, run

@@ -3,10 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from tellshow_assets import web
+from tellshow_assets.core import web
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.labels.settings import Labels
 from tellshow_assets.labels.sources.fetch import fetch_quotes
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.labels.site import CHALLENGE, LOGIN, LoopbackSite, goodreads, sparknotes
 
 FIRST, SECOND, OTHER = "/work/quotes/1", "/work/quotes/1-slug?page=2", "/work/quotes/2"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.corpus.shelf import files_under
+from tellshow_assets.core.folders import files_under
 from tellshow_assets.labels.quote import merge_repeats, tidy_tags
 from tellshow_assets.labels.settings import Site
 from tellshow_assets.labels.sources.files import read_files

@@ -3,12 +3,12 @@ import shutil
 
 import pytest
 
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets.defs.graph import UNTIL, study_stages
-from tellshow_assets.defs.labels import label_stages
-from tellshow_assets.folders import SAMPLE
 from tellshow_assets.labels.search.locate import Search
-from tellshow_assets.study import load_study
-from tellshow_assets.warehouse.stages import Run
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.stages.labels import label_stages
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.labels.site import LoopbackSite, goodreads
 from tellshow_assets_tests.studies import make_study, query
 

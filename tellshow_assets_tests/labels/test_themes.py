@@ -1,6 +1,6 @@
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.labels.themes import SHIPPED, Recoding, by_shared_words
 from tellshow_assets.sheets import read_sheet
 

@@ -2,10 +2,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tellshow_assets.lm import approval
+from tellshow_assets.core import approval
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.warehouse.cache import Cache
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.pool import Pool
 from tellshow_assets_tests.lm.asking import ask
 from tellshow_assets_tests.lm.tiny import make_checkpoint

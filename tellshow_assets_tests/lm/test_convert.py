@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.convert import check_architecture, convert
 from tellshow_assets.lm.runtime import ov
 from tellshow_assets_tests.lm.tiny import CONFIG, HEADS, KEY_HEADS, LAYERS, WIDTH, WORDS, make_checkpoint

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm import backends, gpus
 from tellshow_assets.lm.engine import NO_SYSTEM_ROLE
 from tellshow_assets_tests.lm.asking import ask, is_gone, wait_until
@@ -105,7 +105,9 @@ def test_a_lost_worker_or_engine_is_started_again(machine, reteller):
 def test_a_second_run_waits_for_the_card_until_the_first_is_killed(machine, monkeypatch):
     script = """if True:
         from pathlib import Path
-        from tellshow_assets.lm import gpus, reteller, settings
+        from tellshow_assets.lm import gpus
+        from tellshow_assets.lm import reteller
+        from tellshow_assets.lm import settings
         from tellshow_assets_tests.lm.asking import ask
         lm = settings.LanguageModel(backend="vllm", model="model")
         ask(reteller.Reteller(lm, Path.cwd(), reteller.Cache(Path("cache")), gpus.find_cards()), ["hang"])"""

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm import retell
 from tellshow_assets.lm.engine import NO_SYSTEM_ROLE
 from tellshow_assets.lm.local import CUT_LOOP, LOOP_CHECKS, LocalEngine, prepare

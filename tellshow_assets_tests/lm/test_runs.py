@@ -9,8 +9,8 @@ from collections import Counter
 
 import pytest
 
-from tellshow_assets.cli import main
-from tellshow_assets.lm import approval
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core import approval
 from tellshow_assets_tests.fake_server import FakeServer, completion, failure, retell, user_message
 from tellshow_assets_tests.studies import make_study, query, run
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.engine import NO_SYSTEM_ROLE
 from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.reteller import FAILURES_IN_A_ROW

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tellshow_assets.folders import PACKAGE
+from tellshow_assets.core.folders import PACKAGE
 from tellshow_assets.lm.engine import Request
 from tellshow_assets.lm.vllm import _ENVIRONMENT
 

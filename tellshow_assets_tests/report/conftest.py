@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.fake_server import FakeServer, completion, retell
 from tellshow_assets_tests.report.reader import MARKUP, ODD_BOOK, ODD_WORDS, Reader

@@ -2,7 +2,7 @@
 
 import shutil
 
-from tellshow_assets.digests import file_stamps
+from tellshow_assets.core.digests import file_stamps
 from tellshow_assets.report import write
 from tellshow_assets_tests.defs.test_rules import materialize
 from tellshow_assets_tests.studies import query, run

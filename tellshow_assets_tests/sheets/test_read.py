@@ -12,7 +12,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets import SUFFIXES, limits, read_sheet
 
 CLEAN = "id,author,rural\n007,Brontë,Yes\n00181-00,None,NA\n"

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.topics.lineage import continue_from
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.user_labels import apply_labels, label_files, read_labels
-from tellshow_assets.warehouse.cache import Cache
 
 SEA, LOVE, DEBT, WAR = "sea ship storm wave", "love kiss bride vow", "debt coin rent bank", "war gun flag drum"
 

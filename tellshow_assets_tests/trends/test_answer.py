@@ -2,7 +2,7 @@ import duckdb
 import pandas as pd
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.trends.answer import ask
 from tellshow_assets.trends.conditions import Condition
 

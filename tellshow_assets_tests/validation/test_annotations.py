@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.sheets import read_sheet
 from tellshow_assets.validation.annotations.checks import screen
 from tellshow_assets.validation.annotations.codebook import read_codebook

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import precision_score, recall_score
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.validation.concepts.case_study import passages_to_read, threshold_curve
 from tellshow_assets.validation.concepts.keywords import Concordance, draw_passages, sampling_weights

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.fake_server import FakeServer, completion
 from tellshow_assets_tests.studies import ONE_LDA, edit, make_study, query, run
 

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from tellshow_assets.warehouse import cache
-from tellshow_assets.warehouse.cache import Cache
+from tellshow_assets.core import cache
+from tellshow_assets.core.cache import Cache
 
 
 @pytest.mark.parametrize("length", [9, 10, 11, 20, 35])

@@ -1,7 +1,7 @@
 import pandas as pd
 from markdown_it import MarkdownIt
 
-from tellshow_assets.warehouse.preview import markdown_table
+from tellshow_assets.pipeline.preview import markdown_table
 
 
 def test_text_stays_text():

@@ -5,11 +5,11 @@ from dataclasses import replace
 import duckdb
 import pytest
 
-from tellshow_assets.errors import StudyError
-from tellshow_assets.folders import RESULTS
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.folders import RESULTS
+from tellshow_assets.corpus.tables import BOOK_METADATA, REJECTED
+from tellshow_assets.pipeline.run import Built, Run, Stage
 from tellshow_assets.warehouse import working
-from tellshow_assets.warehouse.stages import Built, Run, Stage
-from tellshow_assets.warehouse.tables.corpus import BOOK_METADATA, REJECTED
 from tellshow_assets_tests.studies import query
 
 

@@ -6,10 +6,10 @@ Each format's module has a `read` that gives the file's blocks; the package `sto
 from importlib import import_module
 from pathlib import Path
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.document import Document
 from tellshow_assets.corpus.formats.files import load
 from tellshow_assets.corpus.story.assemble import assemble
-from tellshow_assets.errors import UnreadableError
 
 # Modules are named rather than imported, so that a format's library loads only when it is needed.
 _READERS = {

@@ -3,8 +3,8 @@
 from io import BytesIO
 from zipfile import ZipFile
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.files import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_size
-from tellshow_assets.errors import UnreadableError
 
 _MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".tif", ".tiff", ".emf", ".mp3", ".mp4", ".otf", ".ttf", ".woff")
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 from zipfile import ZipFile
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats import html
 from tellshow_assets.corpus.formats.archive import open_archive
 from tellshow_assets.corpus.formats.files import decode
 from tellshow_assets.corpus.formats.markup import Element, natural_name, note_skipped, parse_xml, text_of
 from tellshow_assets.corpus.story import headings
 from tellshow_assets.corpus.story.blocks import Block, Draft
-from tellshow_assets.errors import UnreadableError
 
 _GUTENBERG_NUMBER = re.compile(r"gutenberg\.org/(?:ebooks/)?(\d+)")
 _GUIDE_PAGES = {"acknowledgements", "colophon", "copyright-page", "dedication", "loi", "title-page", "toc"}

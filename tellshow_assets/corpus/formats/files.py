@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tellshow_assets import decoding
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core import decoding
+from tellshow_assets.core.errors import UnreadableError
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 500 * MEGABYTE  # pictures can make a book this large

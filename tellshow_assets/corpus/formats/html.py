@@ -7,6 +7,7 @@ from itertools import groupby, islice
 
 from lxml import etree
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats import text
 from tellshow_assets.corpus.formats.files import decode
 from tellshow_assets.corpus.formats.html_roles import role_of
@@ -14,7 +15,6 @@ from tellshow_assets.corpus.formats.markup import Element, natural_name, text_of
 from tellshow_assets.corpus.story import headings
 from tellshow_assets.corpus.story.blocks import Block, Draft, tidy
 from tellshow_assets.corpus.story.header import join_subtitle
-from tellshow_assets.errors import UnreadableError
 
 _LINE_BREAK = "\u2028"  # stands for <br>, since a line end in the source means nothing
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][a-z0-9]*+)((?:\s[^<>]*?)?)/>", re.IGNORECASE)

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.story.blocks import Block, note_left_out, tidy
-from tellshow_assets.errors import UnreadableError
 
 Element: TypeAlias = etree._Element
 

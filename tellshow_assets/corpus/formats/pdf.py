@@ -7,10 +7,10 @@ from contextlib import closing
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.files import MAX_TEXT_BYTES, check_size
 from tellshow_assets.corpus.formats.pdf_layout import Line, to_blocks
 from tellshow_assets.corpus.story.blocks import Draft, tidy
-from tellshow_assets.errors import UnreadableError
 
 MAX_PAGES = 20_000
 _HYPHENS = "\x02\ufffe"  # PDFium's marks for a hyphen that ends a line

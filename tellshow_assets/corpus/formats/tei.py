@@ -2,6 +2,7 @@
 
 import re
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.files import MAX_TEXT_BYTES, check_size
 from tellshow_assets.corpus.formats.hyphens import mend_blocks
 from tellshow_assets.corpus.formats.markup import (
@@ -14,7 +15,6 @@ from tellshow_assets.corpus.formats.markup import (
     walk,
 )
 from tellshow_assets.corpus.story.blocks import Block, Draft
-from tellshow_assets.errors import UnreadableError
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _DIVISIONS = {"div", *(f"div{depth}" for depth in range(1, 8))}

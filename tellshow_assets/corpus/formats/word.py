@@ -8,11 +8,11 @@ import docx
 from docx.document import Document as WordFile
 from docx.oxml.ns import qn
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.archive import open_archive
 from tellshow_assets.corpus.formats.markup import Element
 from tellshow_assets.corpus.story import headings
 from tellshow_assets.corpus.story.blocks import Block, Draft, tidy
-from tellshow_assets.errors import UnreadableError
 
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"  # what .doc files and password-protected .docx files begin with
 _HEADING = re.compile(r"heading (\d)")

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 import requests
 
+from tellshow_assets.core.approval import is_loopback
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.web import MISSING, Robot, read_body
 from tellshow_assets.corpus.settings import DEFAULT_MIRROR
-from tellshow_assets.errors import StudyError
-from tellshow_assets.lm.approval import is_loopback
-from tellshow_assets.web import MISSING, Robot, read_body
 
 HUMANS_ONLY = ("gutenberg.org", "www.gutenberg.org")
 PAUSE_SECONDS = 2.0  # as in the robot policy's own example

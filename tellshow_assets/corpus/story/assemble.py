@@ -2,6 +2,7 @@
 
 import re
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.document import Chapter, Document
 from tellshow_assets.corpus.language import language_code
 from tellshow_assets.corpus.story import licence
@@ -11,7 +12,6 @@ from tellshow_assets.corpus.story.contents import drop_contents
 from tellshow_assets.corpus.story.notes import drop_notes
 from tellshow_assets.corpus.story.sections import Section, group
 from tellshow_assets.corpus.story.title_page import drop_title_page
-from tellshow_assets.errors import UnreadableError
 
 
 def assemble(draft: Draft) -> Document:

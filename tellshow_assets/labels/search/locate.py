@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.progress import track
 from tellshow_assets.labels.quote import AMBIGUOUS, MATCHED, NO_BOOK, NOT_FOUND, Quote
 from tellshow_assets.labels.search.ends import find_passage
 from tellshow_assets.labels.search.letters import Sieve
 from tellshow_assets.labels.search.linking import Book, Catalogue
 from tellshow_assets.labels.search.matching import Finder, Match
 from tellshow_assets.labels.search.passages import BookText
-from tellshow_assets.progress import track
 
 Row = dict[str, Any]
 

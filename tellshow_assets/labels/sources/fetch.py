@@ -5,15 +5,15 @@ from contextlib import ExitStack, closing
 from functools import partial
 from urllib.parse import urlsplit
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.approval import origin
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import UnreadableError
+from tellshow_assets.core.progress import log
 from tellshow_assets.labels.settings import Labels
 from tellshow_assets.labels.sources.files import Harvest
 from tellshow_assets.labels.sources.pages import Page, read_page
 from tellshow_assets.labels.sources.visit import SAVE_IT, FetchError, Visit
-from tellshow_assets.lm.approval import origin
-from tellshow_assets.progress import log
 from tellshow_assets.sheets import Problem
-from tellshow_assets.warehouse.cache import Cache
 
 KIND = "quote page"
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from tellshow_assets import sheets
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.files import decode, load
-from tellshow_assets.errors import UnreadableError
 from tellshow_assets.labels.quote import Quote
 from tellshow_assets.labels.settings import Site
 from tellshow_assets.labels.sources.pages import read_page

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tellshow_assets.core.decoding import load_json
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.files import decode, load
-from tellshow_assets.decoding import load_json
-from tellshow_assets.errors import UnreadableError
 from tellshow_assets.labels.quote import Quote, tidy, tidy_tags
 from tellshow_assets.sheets import Problem
 

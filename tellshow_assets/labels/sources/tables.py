@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.labels.quote import Quote, tidy, tidy_tags
 from tellshow_assets.sheets import Problem, read_sheet
 

@@ -7,11 +7,11 @@ from urllib.parse import urljoin, urlsplit
 import requests
 from protego import Protego
 
+from tellshow_assets.core.approval import is_loopback, origin
+from tellshow_assets.core.errors import UnreadableError
+from tellshow_assets.core.web import MISSING, ROBOT, Robot, read_body
 from tellshow_assets.corpus.formats.files import decode
-from tellshow_assets.errors import UnreadableError
 from tellshow_assets.labels.sources.pages import is_challenge
-from tellshow_assets.lm.approval import is_loopback, origin
-from tellshow_assets.web import MISSING, ROBOT, Robot, read_body
 
 PAUSE_SECONDS = 5.0
 LONGEST_PAUSE_SECONDS = 300  # a site that asks for more would hold up the run for hours

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.corpus.language import language_name
-from tellshow_assets.errors import StudyError
 from tellshow_assets.lm.engine import Answer
 from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.reteller import Reteller
-from tellshow_assets.warehouse.cache import Cache
 
 _GIVEN_UP = "topicgpt given up"
 _PROGRESS = {"suggest": "Growing the pool of topics", "assign": "Assigning topics"}

@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from tellshow_assets.core.section import Section, listed
 from tellshow_assets.lm.prompts import Prompt
-from tellshow_assets.section import Section, listed
 from tellshow_assets.topics.topicgpt.parse import MAX_WORDS, parse
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from tellshow_assets.core.checks import unexpected
 from tellshow_assets.validation.annotations.codings import ADJUDICATED, ATTENTION
 from tellshow_assets.validation.annotations.values import value_key
-from tellshow_assets.warehouse.checks import unexpected
 
 CHECKS = {
     "files_readable": "Every file can be read.",

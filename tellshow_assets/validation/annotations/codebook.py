@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.sheets import Sheet
 from tellshow_assets.sheets.sheet import name_key
-from tellshow_assets.validation.annotations.values import as_typed, numbered_order, value_key
+from tellshow_assets.sheets.write import as_typed
+from tellshow_assets.validation.annotations.values import numbered_order, value_key
 
 HEADER = ("code", "definition", "values", "scale", "groups")
 _PRESENT = ("yes", "y", "1", "true", "x", "present", "ja", "oui")

@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.sheets import Sheet
 from tellshow_assets.sheets.sheet import name_key
+from tellshow_assets.sheets.write import as_typed
 from tellshow_assets.validation.annotations.codebook import Code
-from tellshow_assets.validation.annotations.values import as_typed, value_key
+from tellshow_assets.validation.annotations.values import value_key
 
 ADJUDICATED, ATTENTION = "adjudicated", "attention"  # two annotators that are no persons
 IDS = ("passage_id", "id", "item", "item_id", "book_id", "doc_id", "document_id", "text_id", "file", "filename")

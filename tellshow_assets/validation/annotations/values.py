@@ -4,15 +4,11 @@ import math
 import re
 from collections.abc import Iterable
 
-from tellshow_assets.trends.conditions import fold
+from tellshow_assets.core.spelling import fold
+from tellshow_assets.sheets.write import as_typed
 
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
 _LEADING_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
-
-
-def as_typed(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking a cell for a formula."""
-    return re.sub(r"^'(?=[=+@-])", "", cell)
 
 
 def value_key(value: str) -> str:

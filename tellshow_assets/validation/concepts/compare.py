@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.topics.result import Fit
-from tellshow_assets.trends.overview import book_shares
+from tellshow_assets.topics.result import Fit, book_shares
 from tellshow_assets.validation.concepts.accuracy import accuracies
 from tellshow_assets.validation.concepts.permutation import permutation_test
 from tellshow_assets.validation.settings import Concept

@@ -7,11 +7,12 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.sheets import Problem, Row, Sheet, read_sheet
+from tellshow_assets.sheets.write import as_typed
 from tellshow_assets.validation.annotations.codings import IDS
 from tellshow_assets.validation.annotations.items import Items
-from tellshow_assets.validation.annotations.values import as_typed, number
+from tellshow_assets.validation.annotations.values import number
 
 _MALLET = re.compile(rb"#doc name topic proportion|0\t[^\t\n]+(?:\t\d[\d.,eE-]*){2,}\s*$", re.MULTILINE)
 _GROUPED = re.compile(r"[+−-]?[1-9]\d{0,2}([\s.,'’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")  # may have thousands

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 from tellshow_assets.validation.concepts.compare import compare
 
 SEARCH_RESAMPLES = 500  # enough to rank by; the winner's test takes the study's number

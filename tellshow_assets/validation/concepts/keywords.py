@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 from tellshow_assets.validation.scores.words import npmi
 
 MIN_NPMI = 0.15

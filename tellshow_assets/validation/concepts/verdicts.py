@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tellshow_assets.validation.ratings.sheets import file_name
+from tellshow_assets.core.spelling import file_name
 from tellshow_assets.validation.settings import Validation
 
 SUPPORTED, NOT_SUPPORTED, UNTESTED = "supported", "not supported", "not yet tested"

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from tellshow_assets.decoding import decode
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.decoding import decode
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.topics.texts import Text
 
 NEIGHBOURS = 50

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.spelling import file_name
 from tellshow_assets.sheets import Sheet
 from tellshow_assets.validation.annotations.codings import annotators_of
 from tellshow_assets.validation.annotations.values import value_key
@@ -30,10 +31,6 @@ HEADINGS = {
     "relevance": {"context": "passage"},
 }
 _SPELLINGS = {"y": "yes", "true": "yes", "n": "no", "false": "no", "very": "3", "somewhat": "2", "not": "1"}
-
-
-def file_name(text: str) -> str:
-    return re.sub(r"\W+", "_", text.lower()).strip("_")[:60]
 
 
 def lay_out(entries: Iterable[Entry], contexts: Mapping[tuple[str, str], str | None]) -> list[dict]:

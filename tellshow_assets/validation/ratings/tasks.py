@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.digests import digest
+from tellshow_assets.core.digests import digest
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.validation.scores.labelled import OVERALL, prominent_topics
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tellshow_assets.errors import UnreadableError
+from tellshow_assets.core.errors import UnreadableError
 
 from .books import MILL, PAGES, STORY, epub, paragraphs, pdf, tei
 from .test_gutenberg import END, SMALL_PRINT, START

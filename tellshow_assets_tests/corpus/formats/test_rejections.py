@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats import SUFFIXES, archive, files, read_book
-from tellshow_assets.errors import UnreadableError
 
 from .books import MILL, PAGES, TEXT, epub, paragraphs, pdf, tei, zipped
 from .test_gutenberg import END, START, TERMS

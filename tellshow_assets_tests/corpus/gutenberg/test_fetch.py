@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from tellshow_assets import web
+from tellshow_assets.core import web
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.corpus.gutenberg import CLASSICS, fetch_books
 from tellshow_assets.corpus.gutenberg import fetch as fetch_module
 from tellshow_assets.corpus.settings import GutenbergQuery as Query
-from tellshow_assets.errors import StudyError
 from tellshow_assets_tests.corpus.gutenberg.loopback import CATALOGUE, LoopbackMirror, ebook
 
 BOOK = "/cache/epub/11/pg11.txt"

@@ -3,13 +3,13 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from tellshow_assets.errors import StudyError
+from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.topics.topicgpt.asking import ask
 from tellshow_assets.topics.topicgpt.method import Labeller
 from tellshow_assets.topics.topicgpt.settings import TopicGpt
-from tellshow_assets.warehouse.cache import Cache
 from tellshow_assets_tests.fake_server import FakeServer, completion, failure, user_message
 
 

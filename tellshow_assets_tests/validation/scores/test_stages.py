@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tellshow_assets.cli import main
-from tellshow_assets.folders import SAMPLE
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets.results import connect
 from tellshow_assets.validation.scores.pairwise import pair_scores
 from tellshow_assets_tests.fake_server import FakeServer, completion, retell, user_message

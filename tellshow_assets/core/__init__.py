@@ -1,0 +1,1 @@
+"""What every other package may use: errors, fingerprints, the cache, and how settings and tables are declared."""

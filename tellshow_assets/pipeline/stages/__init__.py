@@ -1,0 +1,1 @@
+"""The stages. Each loads the tables that it declares, calls the domain packages, and gives its rows."""

@@ -1,0 +1,135 @@
+"""The stages of the case study: drawing passages to annotate, and reading the topics against the annotations."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from tellshow_assets.core.schema import Table
+from tellshow_assets.core.spelling import file_name
+from tellshow_assets.pipeline.run import Built, Run, Stage
+from tellshow_assets.pipeline.stages.corpus import load_passages
+from tellshow_assets.pipeline.stages.validation import files
+from tellshow_assets.pipeline.stages.validation.annotations import load_codebook
+from tellshow_assets.pipeline.stages.validation.loading import candidate_scores, of_code
+from tellshow_assets.pipeline.study import Study
+from tellshow_assets.sheets.sheet import name_key
+from tellshow_assets.topics.wordlists import stop_words
+from tellshow_assets.validation.annotations.tables import ITEM_VALUES
+from tellshow_assets.validation.concepts.case_study import passages_to_read, threshold_curve, top_topics
+from tellshow_assets.validation.concepts.compare import labelled_items, on_a_side, passage_scores
+from tellshow_assets.validation.concepts.keywords import Concordance, draw_passages, sampling_weights
+from tellshow_assets.validation.concepts.tables import (
+    ANNOTATION_TOPICS,
+    CONCEPT_PASSAGES,
+    CONCEPT_TESTS,
+    DRAWN_PASSAGES,
+    KEYWORDS,
+    THRESHOLD_CURVES,
+)
+from tellshow_assets.validation.concepts.wordlists import read_words
+from tellshow_assets.validation.settings import Concept
+
+DEFAULT_DRAW = 200
+MOST_TOPICS = 3  # that are followed together
+
+
+def drawing_stage(study: Study) -> Stage:
+    return Stage(
+        "drawn_passages",
+        files.GROUP,
+        "Passages to annotate, drawn by keywords and at random. They don't change what is modelled.",
+        (DRAWN_PASSAGES, KEYWORDS),
+        partial(_draw, study),
+        lambda: (study.settings.concept, files.concept_stamps(study), files.key_stamps(study, DRAWN_PASSAGES)),
+        needs=("books", "passages"),
+    )
+
+
+def case_study_stage(study: Study, models: tuple[str, ...], drawn: tuple[str, ...]) -> Stage:
+    return Stage(
+        "case_study",
+        files.GROUP,
+        "Each concept's top topics, precision and recall by threshold, worst errors, and passages to read next.",
+        (ANNOTATION_TOPICS, THRESHOLD_CURVES, CONCEPT_PASSAGES),
+        partial(_case_study, study, models),
+        lambda: study.settings.concept,
+        needs=("passages", "annotations", "concept_tests", *drawn, *models),
+    )
+
+
+def _keywords(study: Study, concept: Concept, concordance: Concordance, languages: set[str]) -> list[tuple]:
+    listed = (read_words(study.folder / each) if each.endswith(".txt") else [each.lower()] for each in concept.keywords)
+    given = list(dict.fromkeys(word for words in listed for word in words))
+    unwanted = {*given, *map(str.lower, concept.not_keywords)}.union(*map(stop_words, languages))
+    companions = concordance.companions(given if concept.widen is None else concept.widen, unwanted)
+    return [(word, None, None) for word in given] + companions
+
+
+def _draw(study: Study, run: Run) -> Built:
+    passages = load_passages(run, sampled=False).query("kind == 'chunk'").reset_index(drop=True)
+    concordance, codebook = Concordance(passages["text"].tolist()), load_codebook(study)
+    keywords, draws, sheets, notes = [], [], {}, []
+    for concept in (each for each in study.settings.concept if each.keywords or each.annotate):
+        has_keyword = np.zeros(len(passages), bool)
+        for keyword, *origin in _keywords(study, concept, concordance, set(passages["language"])):
+            has_keyword[rows := concordance.passages_with(keyword)] = True
+            keywords.append((concept.name, keyword, *origin, len(rows)))
+        if concept.keywords and not has_keyword.any():
+            notes.append(f"No passage has a keyword of {concept.name}, so all are drawn at random.")
+        drawn = draw_passages(passages, has_keyword, concept.annotate or DEFAULT_DRAW, concept.random_share)
+        sheet = f"sheets/annotate_{file_name(concept.name)}.csv"
+        draws.append(drawn.assign(concept=concept.name, sheet=sheet, sheet_row=drawn.index + 1))
+        parts = next((code.parts for name, code in codebook.items() if name_key(name) == name_key(concept.code)), [])
+        to_fill = [*(parts or [concept.code]), "annotator", "notes"]
+        sheets[sheet] = files.csv_bytes(drawn[["passage_id", "text"]].assign(**dict.fromkeys(to_fill)))
+    today, key = pd.concat(draws, ignore_index=True), list(DRAWN_PASSAGES.key)
+    every, kept = files.remember(study, run, DRAWN_PASSAGES, today[DRAWN_PASSAGES.names[:-2]], key)
+    every = every.astype({"probability": float, "stratum_size": int}).join(today[["sheet", "sheet_row"]])
+    every = every[every["passage_id"].isin(passages["passage_id"]) & every["concept"].isin(today["concept"])]
+    return Built({DRAWN_PASSAGES: every, KEYWORDS: keywords}, notes, files=sheets | kept)
+
+
+def _case_study(study: Study, models: tuple[str, ...], run: Run) -> Built:
+    tables: dict[Table, list[dict]] = {ANNOTATION_TOPICS: [], THRESHOLD_CURVES: [], CONCEPT_PASSAGES: []}
+    for concept in study.settings.concept:
+        for table, model_id, rows in _of_concept(run, models, concept):
+            tables[table] += [row | {"concept": concept.name, "model_id": model_id} for row in rows]
+    return Built(tables)
+
+
+def _of_concept(run: Run, models: tuple[str, ...], concept: Concept) -> Iterator[tuple[Table, str, list[dict]]]:
+    values = of_code(run.working.read(ITEM_VALUES, "annotations"), concept)
+    tests = run.working.read(CONCEPT_TESTS, "concept_tests").dropna(subset="corrected_p")
+    drawn = run.working.read(DRAWN_PASSAGES, "drawn_passages").loc[lambda rows: rows["concept"] == concept.name]
+    unit, labelled = labelled_items(values, concept, ())
+    for model, scores in candidate_scores(run, models, concept, unit):
+        covered = labelled[labelled.index.isin(scores.index)]
+        present = on_a_side(covered)["present"]
+        yield ANNOTATION_TOPICS, model.model_id, top_topics(scores.loc[covered.index], covered["value"])
+        if topics := concept.topics or _best_topics(tests, concept, model.model_id):
+            yield THRESHOLD_CURVES, model.model_id, list(_curves(scores.loc[present.index, topics], present, drawn))
+            judged = present if unit == "passage" else present.head(0)  # a book's value says nothing of a passage
+            listed = passages_to_read(passage_scores(model.fit)[topics].max(axis=1), judged, set(values["item"]))
+            yield CONCEPT_PASSAGES, model.model_id, [row | {"topics": _joined(topics)} for row in listed]
+
+
+def _curves(scores: pd.DataFrame, present: pd.Series, drawn: pd.DataFrame) -> Iterator[dict]:
+    """For each topic alone, and for all together."""
+    weights, weighted = sampling_weights(present.index, drawn), bool(present.index.isin(drawn["passage_id"]).any())
+    choices = {_joined(topics): topics for topics in [*([topic] for topic in scores), list(scores)]}
+    for name, topics in choices.items() if present.any() else ():
+        curve = threshold_curve(scores[topics].max(axis=1), present, weights)
+        yield from curve.assign(topics=name, weighted=weighted).to_dict("records")
+
+
+def _joined(topics: list[int]) -> str:
+    return "+".join(map(str, topics))
+
+
+def _best_topics(tests: pd.DataFrame, concept: Concept, model_id: str) -> list[int]:
+    """Those that pass or, if none does, the best."""
+    own = tests[(tests["concept"] == concept.name) & (tests["model_id"] == model_id)]
+    ranked = own.sort_values(["corrected_p", "permutation_p", "auc"], ascending=[True, True, False])
+    return ranked["topic"].astype(int).tolist()[: min(max(own["supported"].sum(), 1), MOST_TOPICS)]

@@ -1,0 +1,190 @@
+"""The stage that tests each concept's candidates."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from tellshow_assets.core.code import code_digest
+from tellshow_assets.core.digests import digest
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.corpus.tables import REJECTED
+from tellshow_assets.pipeline.run import Built, Run, Stage
+from tellshow_assets.pipeline.stages.validation import files
+from tellshow_assets.pipeline.stages.validation.annotations import load_codebook, load_items
+from tellshow_assets.pipeline.stages.validation.loading import candidate_scores, candidate_topics, of_code
+from tellshow_assets.pipeline.stages.validation.texts import baseline, word_list_shares
+from tellshow_assets.pipeline.study import Study
+from tellshow_assets.validation.annotations.agreement import nominal_alpha
+from tellshow_assets.validation.annotations.checks import Fault, failing
+from tellshow_assets.validation.annotations.codebook import Code
+from tellshow_assets.validation.annotations.codings import is_by_model
+from tellshow_assets.validation.annotations.consensus import annotators_values
+from tellshow_assets.validation.annotations.tables import ANNOTATIONS, DATA_CHECKS, ITEM_VALUES
+from tellshow_assets.validation.annotations.values import value_key
+from tellshow_assets.validation.concepts.compare import compare, labelled_items, on_a_side
+from tellshow_assets.validation.concepts.features import read_features
+from tellshow_assets.validation.concepts.tables import CONCEPT_TESTS, CONCEPTS
+from tellshow_assets.validation.settings import Concept, Validation
+
+_CHECKS = {
+    "concept_values_occur": "Each concept's code, and every value under its `yes` and `no`, is in the annotations.",
+    "classes_large_enough": "Each concept has `min_class` books with it and as many without, all with a score.",
+    "agreement_high_enough": "The annotators agree on whether each concept is present.",
+}
+Candidates = tuple[list[dict[str, Any]], pd.DataFrame]  # what each column is, and the scores by item
+Features = dict[str, pd.DataFrame]  # scores by item, for each file
+
+
+class Judgements(NamedTuple):
+    values: pd.DataFrame  # one for each item and code
+    codings: pd.DataFrame  # every row that was read
+    coded: pd.DataFrame  # each annotator's valid values
+    codebook: dict[str, Code]
+
+
+def concept_tests_stage(study: Study, models: tuple[str, ...], needs: tuple[str, ...]) -> Stage:
+    settings = study.settings
+    return Stage(
+        "concept_tests",
+        files.GROUP,
+        "Every candidate topic, word list and outside feature against each concept's annotations.",
+        (CONCEPT_TESTS, CONCEPTS, DATA_CHECKS, REJECTED),
+        partial(_tests, study, models),
+        lambda: (settings.concept, settings.validation, settings.vocabulary, files.concept_stamps(study)),
+        needs=("annotations", *needs, *models),
+        warnings=_CHECKS,
+    )
+
+
+def _tests(study: Study, models: tuple[str, ...], run: Run) -> Built:
+    names, known = {name for concept in study.settings.concept for name in concept.features}, load_items(run)
+    features = {name: read_features(study.folder / name, known) for name in sorted(names)}
+    values, codings = run.working.read(ITEM_VALUES, "annotations"), run.working.read(ANNOTATIONS, "annotations")
+    codebook = load_codebook(study)
+    annotated = Judgements(values, codings, annotators_values(codings, codebook), codebook)
+    described, tables, faults = [], [], []
+    for concept in study.settings.concept:
+        outside = {name: features[name][0] for name in concept.features}
+        row, tests, found = _test(study, run, models, concept, annotated, outside)
+        described.append(row)
+        tables.append(tests)
+        faults += found
+    rejected = [("row", name, each.line, each.reason) for name, (_, problems) in features.items() for each in problems]
+    table = pd.concat(tables, ignore_index=True).reindex(columns=CONCEPT_TESTS.names)
+    best = table.sort_values("corrected_p").groupby("concept").head(3)
+    return Built(
+        {CONCEPT_TESTS: table, CONCEPTS: described, DATA_CHECKS: faults, REJECTED: rejected},
+        notes=[fault.reason for fault in faults],
+        faults=files.findings(faults),
+        preview=best[["concept", "feature", "model_id", "n_yes", "n_no", "accuracy", "corrected_p", "supported"]],
+    )
+
+
+def _test(
+    study: Study, run: Run, models: tuple[str, ...], concept: Concept, annotated: Judgements, outside: Features
+) -> tuple[dict[str, Any], pd.DataFrame, list[Fault]]:
+    """A concept's row of `concepts`, its tests, and its faults."""
+    settings, scored = study.settings.validation, {item for scores in outside.values() for item in scores.index}
+    unit, labelled = labelled_items(of_code(annotated.values, concept), concept, scored)
+    items = on_a_side(labelled)
+    candidates = [*_own_candidates(study, run, models, concept, unit, items), *_outside(concept, outside)]
+    columns, scores = _joined(candidates, items)
+    items = items[scores.notna().any(axis=1)]
+    row = _describe(concept, annotated, items) | {"unit": unit}
+    found = list(_faults(concept, row, annotated.values, settings))
+    tests = pd.DataFrame(columns).join(_compared(run, concept, scores, items, settings))
+    is_tested = tests["corrected_p"].notna().any()
+    too_few = f"No candidate scores `min_class` books on each side of {concept.name}. Annotate more."
+    row["obstacle"] = " ".join(fault.reason for fault, stops in found if stops) or (None if is_tested else too_few)
+    tests = tests.assign(
+        concept=concept.name,
+        supported=(tests["corrected_p"] <= settings.significance) & (row["obstacle"] is None),
+        baseline_accuracy=baseline(run, concept, unit, items) if is_tested else None,
+    )
+    return row, tests, [fault for fault, _ in found]
+
+
+def _own_candidates(
+    study: Study, run: Run, models: tuple[str, ...], concept: Concept, unit: str, items: pd.DataFrame
+) -> Iterator[Candidates]:
+    for model, scores in candidate_scores(run, models, concept, unit):
+        topics = candidate_topics(concept, model)
+        columns = [{"feature": f"topic {n}", "origin": "topic", "model_id": model.model_id, "topic": n} for n in topics]
+        yield columns, scores.reindex(items.index)[topics]
+    if "word_lists" in run.stages:
+        shares = word_list_shares(study, run, concept, unit, items)
+        yield [{"feature": name, "origin": "word list"} for name in shares], shares
+
+
+def _outside(concept: Concept, tables: Features) -> Iterator[Candidates]:
+    columns = [column for scores in tables.values() for column in scores]
+    if absent := [column for column in concept.feature_columns if column not in columns]:
+        raise StudyError(f"The features of {concept.name} have no column {absent[0]!r}. Use {', '.join(columns[:40])}.")
+    for file, table in tables.items():
+        scores = table.filter(concept.feature_columns or columns)
+        names = [f"{column} ({file})" if len(tables) > 1 else column for column in scores]
+        yield [{"feature": name, "origin": "outside"} for name in names], scores
+
+
+def _joined(candidates: list[Candidates], items: pd.DataFrame) -> Candidates:
+    scores = pd.concat([items[[]], *(each.reindex(items.index) for _, each in candidates)], axis=1, ignore_index=True)
+    return [column for columns, _ in candidates for column in columns], scores
+
+
+def _compared(
+    run: Run, concept: Concept, scores: pd.DataFrame, items: pd.DataFrame, settings: Validation
+) -> pd.DataFrame:
+    limits = (settings.resamples, settings.min_class)
+    key = digest(code_digest(compare), scores.to_numpy().tolist(), items.to_csv(), limits)
+    found = run.cache.latest(f"tests of {concept.name}", key, lambda: compare(scores, items, *limits).to_dict("list"))
+    return pd.DataFrame(found)
+
+
+def _describe(concept: Concept, annotated: Judgements, items: pd.DataFrame) -> dict[str, Any]:
+    values, coded, codings = of_code(annotated.values, concept), of_code(annotated.coded, concept), annotated.codings
+    code = next(iter(values["code"]), concept.code)
+    definition = concept.definition or annotated.codebook.get(code, Code(code)).definition
+    sides = coded.assign(value=[concept.side(value) for value in coded["value"]]).dropna(subset="value")
+    alpha = nominal_alpha(sides) or {"value": None, "items": 0}
+    behind = codings[codings["annotator"].isin(coded["annotator"]) & codings["item"].isin(values["item"])]
+    yes, no, ties = items[items["present"]], items[~items["present"]], int((values["decided"] == "tied").sum())
+    return (
+        {"concept": concept.name, "code": code, "definition": definition}
+        | {"n_yes": len(yes), "n_no": len(no), "books_yes": yes["book"].nunique(), "books_no": no["book"].nunique()}
+        | {"ties": ties, "unused": len(values) - ties - len(items), "alpha": alpha["value"]}
+        | {"doubly_coded": alpha["items"], "file": ", ".join(behind["file"].unique()[:3]) or "annotations/"}
+        | {"model_labelled": is_by_model(*behind["annotator"].unique(), *behind["file"].unique())}
+    )
+
+
+def _faults(concept: Concept, row: dict, values: pd.DataFrame, settings: Validation) -> Iterator[tuple[Fault, bool]]:
+    """Each with whether it stands in the way of a verdict."""
+    name, own = concept.name, of_code(values, concept)
+    if own.empty:
+        near = "".join(
+            f" Or did you mean {code!r}?" for code in get_close_matches(concept.code, set(values["code"]), 1)
+        )
+        reason = f"{name} has no annotations yet. Put a table with a filled column {concept.code!r} in annotations/."
+        yield Fault("concept_values_occur", "study.toml", None, reason + near), True
+        return
+    occurring = sorted(set(own["value"].dropna()))
+    if absent := [value for value in concept.yes + concept.no if value_key(value) not in map(value_key, occurring)]:
+        reason = f"{name} names the value {absent[0]!r}, which no item has. Choose among {', '.join(occurring[:20])}."
+        yield Fault("concept_values_occur", "study.toml", None, reason), False
+    measured = pd.DataFrame({"books": [min(row["books_yes"], row["books_no"])], "alpha": [row["alpha"]]}, dtype=float)
+    if len(failing(measured, "ExpectColumnValuesToBeBetween", column="books", min_value=settings.min_class)):
+        reason = (
+            f"{name} has scored items from {row['books_yes']} books with it and {row['books_no']} without, and each "
+            f"side needs {settings.min_class}. Annotate more books, and see that they have topics or `features`."
+        )
+        yield Fault("classes_large_enough", row["file"], None, reason), True
+    least = settings.min_agreement
+    if len(failing(measured.dropna(), "ExpectColumnValuesToBeBetween", column="alpha", min_value=least)):
+        reason = (
+            f"The annotators agree too little on {name}: alpha is {row['alpha']:.3f}, under {least:g}. "
+            "Sharpen its definition, and code again."
+        )
+        yield Fault("agreement_high_enough", row["file"], None, reason), True
