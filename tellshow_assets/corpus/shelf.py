@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from tellshow_assets.core.folders import files_under
 from tellshow_assets.core.parallel import spread
 from tellshow_assets.core.progress import track
 from tellshow_assets.corpus.document import Chapter, Document, word_count
-from tellshow_assets.corpus.formats import read_book
+from tellshow_assets.corpus.formats import read_book, registered_code
 from tellshow_assets.corpus.language import detect_language
 from tellshow_assets.corpus.passage_tables import read_passage_table
 from tellshow_assets.corpus.works import Sketch, sketch
@@ -25,6 +25,8 @@ from tellshow_assets.sheets import Problem
 # In a bare folder of books, these belong to the study instead.
 _RESERVED_FILES = ("study", "themes", "codebook", "topic_labels")
 _RESERVED_FOLDERS = ("results", "labels", "annotations")
+_WORKERS_FROM = 20e6  # bytes
+_Read = tuple[dict[str, Any], dict[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,7 @@ def read_files(files: Mapping[str, Path], encoding: str | None, cache: Cache) ->
     """The books by file, or by `file/book` for a table of passages, and what couldn't be read."""
     keys = {name: _key(path, encoding) for name, path in files.items()}
     new = {keys[name]: path for name, path in files.items() if cache.get("file", keys[name]) is None}
-    jobs = [(path, encoding) for path in new.values()]
-    worth_it = sum(path.stat().st_size for path in new.values() if path.exists()) > 20e6
-    for key, (found, texts) in zip(
-        new, track(spread(_read, jobs, worth_it=worth_it), len(new), "Reading"), strict=True
-    ):
+    for key, (found, texts) in track(_read_all(new, encoding), len(new), "Reading"):
         for text_digest, text in texts.items():
             cache.put("text", text_digest, text)
         cache.put("file", key, found)
@@ -89,15 +87,28 @@ def load_chapters(text_digest: str, cache: Cache) -> list[Chapter]:
     return [Chapter(*chapter) for chapter in json.loads(cache.get("text", text_digest))]
 
 
+def _is_table(path: Path) -> bool:
+    return path.suffix.lower() in sheets.SUFFIXES and path.suffix.lower() not in registered_code()
+
+
 def _key(path: Path, encoding: str | None) -> str:
-    is_table = path.suffix.lower() in sheets.SUFFIXES  # a table's name may be its book's title
-    return digest(content_digest(path), path.name if is_table else path.suffix.lower(), encoding, code_digest(_read))
+    suffix = path.suffix.lower()
+    name = path.name if _is_table(path) else suffix  # a table's name may be its book's title
+    return digest(content_digest(path), name, encoding, code_digest(_read), registered_code().get(suffix))
 
 
-def _read(path: Path, encoding: str | None) -> tuple[dict[str, Any], dict[str, bytes]]:
+def _read_all(files: dict[str, Path], encoding: str | None) -> Iterator[tuple[str, _Read]]:
+    """Users' formats are read in this process: a worker lacks them, and not every function can be sent to one."""
+    ours = {key: path for key, path in files.items() if path.suffix.lower() not in registered_code()}
+    worth_it = sum(path.stat().st_size for path in ours.values() if path.exists()) > _WORKERS_FROM
+    yield from zip(ours, spread(_read, [(path, encoding) for path in ours.values()], worth_it=worth_it), strict=True)
+    yield from ((key, _read(path, encoding)) for key, path in files.items() if key not in ours)
+
+
+def _read(path: Path, encoding: str | None) -> _Read:
     """What to cache of a file: its books and problems, and the books' texts by digest."""
     try:
-        if path.suffix.lower() in sheets.SUFFIXES:
+        if _is_table(path):
             table = read_passage_table(path, encoding=encoding)
             documents, problems = table.documents, [(problem.line, problem.reason) for problem in table.problems]
         else:

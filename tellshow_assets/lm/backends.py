@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from importlib.util import find_spec
+from pkgutil import resolve_name
 
 from tellshow_assets.core.approval import require_approval
 from tellshow_assets.core.errors import StudyError, install_advice
 from tellshow_assets.lm import gpus
+from tellshow_assets.lm.batches import BatchEngine, Complete
 from tellshow_assets.lm.engine import Engine
 from tellshow_assets.lm.pool import Pool, Worker
+from tellshow_assets.lm.registry import BACKENDS, BUILT_IN_BACKENDS, Backend
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import CHECKPOINT_FILES, Weights
 
@@ -19,6 +22,20 @@ GPU_MODELS = (
     ("microsoft/Phi-3.5-mini-instruct", 11),
     ("HuggingFaceTB/SmolLM2-1.7B-Instruct", 5.9),
 )
+
+
+def register_engine(name: str, open: Callable[[LanguageModel], Complete], *, batch_size: int = 16) -> None:
+    """Let study.toml say `backend = "NAME"`.
+
+    `open` gets that section of the study, once something has to be asked. It gives a function from a list of requests
+    to their texts, whose `close`, if it has one, is called at the end. Answers are stored by `name`, `model` and
+    `revision`, and not by the engine's code: change `revision` to ask again.
+    """
+    if name in BUILT_IN_BACKENDS:  # its answers would pass for those of ours
+        raise ValueError(f"The backend {name!r} is built in. Give your engine another name.")
+    if batch_size < 1:
+        raise ValueError("`batch_size` must be at least 1.")
+    BACKENDS[name] = Backend(partial(BatchEngine, open, batch_size))
 
 
 def model_for_this_machine() -> tuple[dict[str, LanguageModel], str | None]:
@@ -35,20 +52,16 @@ def model_for_this_machine() -> tuple[dict[str, LanguageModel], str | None]:
 
 @contextmanager
 def open_engine(lm: LanguageModel, weights: Weights | None, cards: list[gpus.Card]) -> Iterator[Engine]:
-    """Engines are imported here, so that a run with nothing to retell loads none."""
+    """The model's engine: in this process, or in a worker for each card or each machine of a cluster."""
     with ExitStack() as stack:
         engine: Engine
-        if weights is None:
-            from tellshow_assets.lm.server import ServerEngine
-
-            engine = ServerEngine(lm)
-        elif lm.ray_address:
+        if lm.ray_address:
             require_approval(lm.ray_address)
             _require("ray", "ray_address")
             from tellshow_assets.lm.cluster import cluster_workers
 
             engine = Pool(partial(_load, lm, weights), stack.enter_context(cluster_workers(lm)))
-        elif lm.backend == "vllm":
+        elif weights and lm.backend == "vllm":
             _require("vllm", 'backend = "vllm"')
             lm, workers = _gpu_workers(lm, weights, cards, stack)
             engine = Pool(partial(_load, lm, weights), workers)
@@ -62,14 +75,10 @@ def _require(extra: str, setting: str) -> None:
         raise StudyError(f"`{setting}` needs {extra}, which is not installed. {install_advice(extra)}")
 
 
-def _load(lm: LanguageModel, weights: Weights) -> Engine:
-    if lm.backend == "vllm":
-        from tellshow_assets.lm.vllm import VllmEngine
-
-        return VllmEngine(lm, weights)
-    from tellshow_assets.lm.local import LocalEngine
-
-    return LocalEngine(lm, weights)
+def _load(lm: LanguageModel, weights: Weights | None) -> Engine:
+    engine = BACKENDS[lm.backend].engine
+    make = resolve_name(engine) if isinstance(engine, str) else engine
+    return make(lm, weights) if weights else make(lm)
 
 
 def _gpu_workers(

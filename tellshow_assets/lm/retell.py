@@ -38,7 +38,7 @@ class Retelling:
 
     def wording(self, book_language: str = "en") -> Prompt:
         """The prompt as this model gets it. A prompt's start is in English, and no server lets us set one."""
-        can_start = self.lm.backend != "openai" and self.language == "en"
+        can_start = self.lm.has_weights and self.language == "en"
         prompt = self.prompt if can_start else self.prompt.without_start()
         return prompt if book_language == self.language == "en" else prompt.in_language(language_name(self.language))
 

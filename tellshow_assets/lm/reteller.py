@@ -33,7 +33,7 @@ class Reteller(ExitStack):
 
     @cached_property
     def weights(self) -> Weights | None:
-        return None if self.lm.backend == "openai" else pin(self.lm, self._folder, self._cache)
+        return pin(self.lm, self._folder, self._cache) if self.lm.has_weights else None
 
     @cached_property
     def _identity(self) -> str:

@@ -1,13 +1,14 @@
 """The [lm.NAME] and [retell] sections of study.toml."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from tellshow_assets.core.section import Language, Name, Section, listed
 from tellshow_assets.lm.prompts import BUILT_IN, Prompt
+from tellshow_assets.lm.registry import BACKENDS, IMPORT
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 OPENAI = "https://api.openai.com/v1"
@@ -24,9 +25,7 @@ _BACKENDS_OF = {
 
 
 class LanguageModel(Section):
-    backend: Literal["local", "vllm", "openai", "import"] = Field(
-        "local", description="This machine's processor, its GPUs, a server, or a table of retellings."
-    )
+    backend: str = Field("local", description="This machine's processor, its GPUs, a server, or a table of retellings.")
     model: str = Field(
         DEFAULT_MODEL,
         min_length=1,
@@ -69,6 +68,13 @@ class LanguageModel(Section):
     enforce_eager: bool = Field(False, description="vllm: skip compiling, to start sooner and run slower.")
     ray_address: str | None = Field(None, description='local, vllm: a Ray cluster\'s head, as "host:6379".')
 
+    @field_validator("backend")
+    @classmethod
+    def _is_registered(cls, name: str) -> str:
+        if name not in (known := [*BACKENDS, IMPORT]):
+            raise ValueError(f"{name!r} is not a backend. Use {', '.join(known)}, or add it with `register_engine`")
+        return name
+
     @field_validator("base_url")
     @classmethod
     def _is_plain_address(cls, text: str) -> str:
@@ -96,14 +102,19 @@ class LanguageModel(Section):
             for name in self.model_fields_set.intersection(names):
                 if self.backend not in backends:
                     raise ValueError(f'`{name}` needs backend = "{backends[0]}"')
-        needed = {"openai": "model", "import": "file"}.get(self.backend)
-        if needed and needed not in self.model_fields_set:
+        needed = "file" if self.backend == IMPORT else "model"
+        if not self.has_weights and needed not in self.model_fields_set:
             raise ValueError(f'backend = "{self.backend}" needs `{needed}`')
         if (self.input_price is None) != (self.output_price is None):
             raise ValueError("give both `input_price` and `output_price`")
         if self.spending_cap is not None and self.input_price is None:
             raise ValueError("`spending_cap` needs `input_price` and `output_price`")
         return self
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether we run the model from its files. Only then can we start its answers."""
+        return self.backend in BACKENDS and BACKENDS[self.backend].has_weights
 
     @property
     def parameters(self) -> float | None:
