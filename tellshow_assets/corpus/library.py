@@ -7,9 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.corpus.metadata import EXPECTED_COLUMNS, Metadata, join_metadata
+from tellshow_assets.corpus.metadata.columns import EXPECTED_COLUMNS
+from tellshow_assets.corpus.metadata.join import Metadata, join_metadata
 from tellshow_assets.corpus.shelf import Entry, read_files
-from tellshow_assets.corpus.works import find_works
+from tellshow_assets.corpus.works.find import find_works
 from tellshow_assets.sheets import Problem, read_sheet
 
 
@@ -34,12 +35,12 @@ def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | 
             raise StudyError(f"The metadata table {path} is not there. Check `metadata` in study.toml.")
     sheets = [read_sheet(path, expect=EXPECTED_COLUMNS, encoding=encoding) for path in tables]
     entries, unread = read_files(files, encoding, cache)
-    joined = join_metadata(sheets, {file: entry.document for file, entry in entries.items()})
-    found = find_works(joined.books, {file: entry.sketch for file, entry in entries.items()})
+    described, unjoined = join_metadata(sheets, {file: entry.document for file, entry in entries.items()})
+    found = find_works(described, {file: entry.sketch for file, entry in entries.items()})
     copies = defaultdict(list)
     for copy, kept in sorted(found.copies.items()):
         copies[kept].append(copy)
-    names = [_naming_file([work.files[0], *copies[work.files[0]]], joined.books) for work in found.works]
+    names = [_naming_file([work.files[0], *copies[work.files[0]]], described) for work in found.works]
     ids = _book_ids(names, files)
     books = [
         Book(
@@ -52,7 +53,7 @@ def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | 
         for book_id, work in sorted(zip(ids, found.works, strict=True), key=lambda pair: pair[0])
     ]
     left_out = [("row" if problem.line else "file", problem) for problem in [*unread, *found.problems]]
-    left_out += [("row" if problem.line else "metadata", problem) for problem in joined.problems]
+    left_out += [("row" if problem.line else "metadata", problem) for problem in unjoined]
     # Judged by work, since a row may name any of its copies or volumes.
     unlisted = "No row of a metadata table names this book. It is used with what its file says of itself."
     left_out += [

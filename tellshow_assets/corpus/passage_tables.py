@@ -1,7 +1,6 @@
 """Tables of ready-made passages, read as one document for each book in them."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -19,16 +18,11 @@ DESCRIBED = ("title", "author", "year", "language")
 EXPECTED = (*TEXT, *BOOK, *CHAPTER, *(name for field in DESCRIBED for name in FIELDS[field]))
 
 
-@dataclass(frozen=True)
-class PassageTable:
-    """The books in a table, each under a name that is unique in it, and what was left out."""
+def read_passage_table(path: Path, *, encoding: str | None = None) -> tuple[dict[str, Document], list[Problem]]:
+    """The books in a table, each under a name that is unique in it, and what was left out.
 
-    documents: dict[str, Document]
-    problems: list[Problem]
-
-
-def read_passage_table(path: Path, *, encoding: str | None = None) -> PassageTable:
-    """Each row becomes one ready-made paragraph, in the table's order. A table that names no books is one book."""
+    Each row becomes one ready-made paragraph, in the table's order. A table that names no books is one book.
+    """
     sheet = read_sheet(path, expect=EXPECTED, encoding=encoding)
     text = sheet.column(*TEXT)
     if text is None:
@@ -41,7 +35,7 @@ def read_passage_table(path: Path, *, encoding: str | None = None) -> PassageTab
     problems: list[Problem] = []
     books = _rows_by_book(sheet, text, problems)
     documents = {name: _document(sheet, name, rows, text, problems) for name, rows in books.items()}
-    return PassageTable(documents, sorted(problems, key=lambda problem: problem.line or 0))
+    return documents, sorted(problems, key=lambda problem: problem.line or 0)
 
 
 def _rows_by_book(sheet: Sheet, text: str, problems: list[Problem]) -> dict[str, list[Row]]:

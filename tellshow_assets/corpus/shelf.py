@@ -19,7 +19,7 @@ from tellshow_assets.corpus.document import Chapter, Document, word_count
 from tellshow_assets.corpus.formats import read_book, registered_code
 from tellshow_assets.corpus.language import detect_language
 from tellshow_assets.corpus.passage_tables import read_passage_table
-from tellshow_assets.corpus.works import Sketch, sketch
+from tellshow_assets.corpus.works.sketches import Sketch, sketch
 from tellshow_assets.sheets import Problem
 
 # In a bare folder of books, these belong to the study instead.
@@ -109,8 +109,8 @@ def _read(path: Path, encoding: str | None) -> _Read:
     """What to cache of a file: its books and problems, and the books' texts by digest."""
     try:
         if _is_table(path):
-            table = read_passage_table(path, encoding=encoding)
-            documents, problems = table.documents, [(problem.line, problem.reason) for problem in table.problems]
+            documents, left_out = read_passage_table(path, encoding=encoding)
+            problems = [(problem.line, problem.reason) for problem in left_out]
         else:
             documents, problems = {"": read_book(path, encoding=encoding)}, []
     except UnreadableError as error:

@@ -13,7 +13,7 @@ def read(folder, content):
 
 
 def test_each_book_is_a_document(tmp_path):
-    table = read(
+    documents, problems = read(
         tmp_path,
         "Title,Author,Year,Language,Chapter,Text\n"
         'Emma,Austen,c. 1815,English,I,"One\n  line."\n'
@@ -24,35 +24,33 @@ def test_each_book_is_a_document(tmp_path):
         ",,,,,Whose?\n",
     )
     chapters = [Chapter("I", ["One line.", "Two."], True), Chapter("II", ["Three."], True)]
-    assert table.documents == {
+    assert documents == {
         "Emma": Document(chapters, "Emma", "Austen", 1815, "en", "Emma"),
         "Effi": Document([Chapter(None, ["Eins."], True)], "Effi", "Fontane", None, "de", "Effi"),
     }
-    assert [(problem.line, problem.reason.split(".")[0]) for problem in table.problems] == [
+    assert [(problem.line, problem.reason.split(".")[0]) for problem in problems] == [
         (7, "This row has no passage"),
         (8, "This row names no book"),
     ]
 
 
 def test_a_table_that_names_no_books_is_one(tmp_path):
-    assert read(tmp_path, "passage\nOne.\nTwo.\n").documents["extracts"].chapters[0].paragraphs == [
-        "One.",
-        "Two.",
-    ]
+    documents, _ = read(tmp_path, "passage\nOne.\nTwo.\n")
+    assert documents["extracts"].chapters[0].paragraphs == ["One.", "Two."]
 
 
 def test_namesakes_stay_apart(tmp_path):
-    table = read(tmp_path, "title,author,text\nPoems,Keats,One.\nPoems,Clare,Two.\n")
-    assert {name: each.title for name, each in table.documents.items()} == {
+    documents, _ = read(tmp_path, "title,author,text\nPoems,Keats,One.\nPoems,Clare,Two.\n")
+    assert {name: each.title for name, each in documents.items()} == {
         "Poems (Keats)": "Poems",
         "Poems (Clare)": "Poems",
     }
 
 
 def test_a_disputed_year_is_unknown(tmp_path):
-    table = read(tmp_path, "book,year,text\nEmma,1815,One.\nEmma,1816,Two.\nEmma,1816,Three.\n")
-    assert table.documents["Emma"].year is None
-    assert [problem.line for problem in table.problems] == [3]
+    documents, problems = read(tmp_path, "book,year,text\nEmma,1815,One.\nEmma,1816,Two.\nEmma,1816,Three.\n")
+    assert documents["Emma"].year is None
+    assert [problem.line for problem in problems] == [3]
 
 
 @pytest.mark.parametrize(

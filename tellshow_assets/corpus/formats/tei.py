@@ -5,15 +5,7 @@ import re
 from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.formats.files import MAX_TEXT_BYTES, check_size
 from tellshow_assets.corpus.formats.hyphens import mend_blocks
-from tellshow_assets.corpus.formats.markup import (
-    Element,
-    Role,
-    natural_name,
-    note_skipped,
-    parse_xml,
-    text_of,
-    walk,
-)
+from tellshow_assets.corpus.formats.markup import Element, Role, natural_name, note_skipped, parse_xml, text_of, walk
 from tellshow_assets.corpus.story.blocks import Block, Draft
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"

@@ -26,14 +26,6 @@ class Metadata:
     listed: bool = False  # whether a row of the user's tables describes it
 
 
-@dataclass(frozen=True)
-class Joined:
-    """The metadata of every file, and what couldn't be joined or read."""
-
-    books: dict[str, Metadata]
-    problems: list[Problem]
-
-
 class Entry(NamedTuple):
     """What one row says of a book."""
 
@@ -43,8 +35,10 @@ class Entry(NamedTuple):
     further: Mapping[str, str]
 
 
-def join_metadata(sheets: Sequence[Sheet], documents: Mapping[str, Document]) -> Joined:
-    """Describe each file of `documents`, whose keys are paths relative to the books folder.
+def join_metadata(
+    sheets: Sequence[Sheet], documents: Mapping[str, Document]
+) -> tuple[dict[str, Metadata], list[Problem]]:
+    """The metadata of each file of `documents`, by its path in the books folder, and what couldn't be joined or read.
 
     No chapter is looked at, so the documents can come without their text.
     """
@@ -56,7 +50,7 @@ def join_metadata(sheets: Sequence[Sheet], documents: Mapping[str, Document]) ->
         for file, entry in _entries(sheet, index, spellings, problems):
             entries[file].append(entry)
     books = {file: _describe(file, documents[file], entries[file], problems) for file in sorted(documents)}
-    return Joined(books, list(dict.fromkeys(problems)))
+    return books, list(dict.fromkeys(problems))
 
 
 def _entries(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tellshow_assets.corpus.metadata import Metadata
+from tellshow_assets.corpus.metadata.join import Metadata
 from tellshow_assets.corpus.works.copies import drop_copies
 from tellshow_assets.corpus.works.sketches import Sketch
 from tellshow_assets.corpus.works.volumes import join_volumes

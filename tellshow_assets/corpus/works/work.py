@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from tellshow_assets.corpus.metadata import Metadata
+from tellshow_assets.corpus.metadata.join import Metadata
 from tellshow_assets.corpus.metadata.numbers import parse_number
 
 # Not Part, Book or Teil, which also number sequels: Henry IV, Part 2 is a play of its own.

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tellshow_assets.corpus.document import Chapter, Document
-from tellshow_assets.corpus.metadata import Metadata
-from tellshow_assets.corpus.works import find_works, sketch
+from tellshow_assets.corpus.metadata.join import Metadata
+from tellshow_assets.corpus.works.find import find_works
+from tellshow_assets.corpus.works.sketches import sketch
 from tellshow_assets.corpus.works.work import Volume, split_volume
 
 
