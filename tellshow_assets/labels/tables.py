@@ -8,6 +8,11 @@ _QUOTE_ID = Column("quote_id", "VARCHAR", "The quote: a fingerprint of its sourc
 _SOURCE = Column("source", "VARCHAR", "Where the tags come from, such as goodreads.")
 _TAG = Column("tag", "VARCHAR", "The tag, in lower case.")
 
+
+def _quoted(name: str, comment: str) -> Column:
+    return Column(name, "VARCHAR", comment, book_text="always")
+
+
 QUOTES = Table(
     "quotes",
     "The tagged quotes. One that a source gives twice is one row, with all its tags.",
@@ -16,22 +21,11 @@ QUOTES = Table(
         _SOURCE,
         Column("title", "VARCHAR", "The book's title, as the source gives it.", optional=True),
         Column("author", "VARCHAR", "The book's author, as the source gives it.", optional=True),
-        Column(
-            "text",
-            "VARCHAR",
-            "The quote; or the opening words of a passage that is known by its ends.",
-            book_text="always",
-        ),
+        _quoted("text", "The quote; or the opening words of a passage that is known by its ends."),
         Column("tags", "VARCHAR[]", "Its tags, in lower case."),
         Column("file", "VARCHAR", "The file or address that it was first read from."),
         Column("line", "INTEGER", "Its line or row in that file, where it has one.", optional=True),
-        Column(
-            "closing",
-            "VARCHAR",
-            "The closing words of a passage that is known by its ends.",
-            optional=True,
-            book_text="always",
-        ),
+        optional(_quoted("closing", "The closing words of a passage that is known by its ends.")),
         Column("length", "INTEGER", "The stated length of a passage that is known by its ends.", optional=True),
         # Text, because DuckDB 1.0 can't read a column of lists that are all empty.
         Column("themes", "VARCHAR", "Its themes, one a line, if its source has recoded the tags itself."),
@@ -56,13 +50,7 @@ QUOTE_MATCHES = Table(
         Column("first_word", "INTEGER", "Where the span begins, in words of the book from 1.", optional=True, low=1),
         Column("last_word", "INTEGER", "Where the span ends, in words of the book from 1.", optional=True, low=1),
         Column("omissions", "INTEGER", "How many stretches of the span the quote leaves out.", optional=True, low=0),
-        Column(
-            "span",
-            "VARCHAR",
-            "The book's own words, from the quote's first to its last.",
-            optional=True,
-            book_text="always",
-        ),
+        optional(_quoted("span", "The book's own words, from the quote's first to its last.")),
     ),
     key=("quote_id",),
 )

@@ -1,11 +1,6 @@
 """What the language models were asked, and what they wrote."""
 
-from tellshow_assets.core.columns import (
-    LM,
-    PASSAGE_ID,
-    PROMPT,
-    REPEAT,
-)
+from tellshow_assets.core.columns import LM, PASSAGE_ID, PROMPT, REPEAT
 from tellshow_assets.core.schema import Column, Table, View
 from tellshow_assets.lm.quality import STATUSES
 

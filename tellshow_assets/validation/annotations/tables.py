@@ -18,6 +18,13 @@ STATUS = Column(
     values=("ok", "repeated", "conflict", "missing", "not allowed", "attention", "failed attention", "unknown task"),
 )
 
+
+def one_of(name: str, *values: str) -> Column:
+    """A column whose values explain themselves."""
+    *others, last = map(repr, values)
+    return Column(name, "VARCHAR", f"{', '.join(others)} or {last}.", values=values)
+
+
 CODEBOOK = Table(
     "codebook",
     "The codes of the study's codebook.",
@@ -25,7 +32,7 @@ CODEBOOK = Table(
         CODE,
         Column("definition", "VARCHAR", "What annotators are told.", optional=True),
         Column("allowed", "VARCHAR", "Its values in order, with | between; null if any will do.", optional=True),
-        Column("scale", "VARCHAR", "'nominal' or 'ordinal'.", values=("nominal", "ordinal")),
+        one_of("scale", "nominal", "ordinal"),
         Column("derived_from", "VARCHAR", "For a code of groups: its codes, with | between.", optional=True),
     ),
     key=("code",),

@@ -2,7 +2,7 @@
 
 from tellshow_assets.core.columns import MODEL_ID, PASSAGE_ID, RANK, SOURCE, TOPIC, WORD, optional, weight
 from tellshow_assets.core.schema import Column, Table, View
-from tellshow_assets.validation.annotations.tables import CODE, CONCEPT
+from tellshow_assets.validation.annotations.tables import CODE, CONCEPT, one_of
 
 
 def _number(name: str, comment: str) -> Column:
@@ -40,7 +40,7 @@ CONCEPT_TESTS = Table(
     (
         CONCEPT,
         Column("feature", "VARCHAR", "The candidate: 'topic 3', a word list's name, or an outside feature's column."),
-        Column("origin", "VARCHAR", "'topic', 'word list' or 'outside'.", values=("topic", "word list", "outside")),
+        one_of("origin", "topic", "word list", "outside"),
         optional(MODEL_ID),
         optional(TOPIC),
         _N_YES,
@@ -153,12 +153,7 @@ CONCEPT_PASSAGES = Table(
         CONCEPT,
         MODEL_ID,
         _TOPICS,
-        Column(
-            "listed_as",
-            "VARCHAR",
-            "'false positive', 'false negative' or 'read next'.",
-            values=("false positive", "false negative", "read next"),
-        ),
+        one_of("listed_as", "false positive", "false negative", "read next"),
         RANK,
         PASSAGE_ID,
         weight("The passage's score on those topics.", "score"),
@@ -187,12 +182,7 @@ VERDICTS = Table(
             "Which relation, or 'all three'.",
             values=("topic to concept", "concept to annotations", "annotations to topic", "all three"),
         ),
-        Column(
-            "verdict",
-            "VARCHAR",
-            "'supported', 'not supported' or 'not yet tested'.",
-            values=("supported", "not supported", "not yet tested"),
-        ),
+        one_of("verdict", "supported", "not supported", "not yet tested"),
         Column("evidence", "VARCHAR", "What the verdict rests on, in plain words."),
         Column("next_step", "VARCHAR", "What to do next, if anything.", optional=True),
     ),

@@ -2,14 +2,9 @@
 
 from tellshow_assets.core.columns import MODEL_ID, PASSAGE_ID, RANK, TOPIC, WORD, optional
 from tellshow_assets.core.schema import Column, Table, View
-from tellshow_assets.validation.annotations.tables import ANNOTATOR, CONCEPT, FILE, LINE, STATUS
+from tellshow_assets.validation.annotations.tables import ANNOTATOR, CONCEPT, FILE, LINE, STATUS, one_of
 
-_STUDY = Column(
-    "rating_study",
-    "VARCHAR",
-    "'questionnaire', 'relatedness' or 'relevance'.",
-    values=("questionnaire", "relatedness", "relevance"),
-)
+_STUDY = one_of("rating_study", "questionnaire", "relatedness", "relevance")
 _TASK_ID = Column("task_id", "VARCHAR", "The task: a fingerprint of what the rater sees, and of nothing else.")
 _SUBJECT = Column("subject", "VARCHAR", "What the words are rated against: a concept, a theme or a passage's id.")
 _SHOWN = Column("shown", "VARCHAR", "The topic as the rater sees it: its words, or its label.")

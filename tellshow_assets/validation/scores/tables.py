@@ -2,16 +2,7 @@
 
 from dataclasses import replace
 
-from tellshow_assets.core.columns import (
-    BOOK_ID,
-    LM,
-    MODEL_ID,
-    PROMPT,
-    REPEAT,
-    TOPIC,
-    optional,
-    weight,
-)
+from tellshow_assets.core.columns import BOOK_ID, LM, MODEL_ID, PROMPT, REPEAT, TOPIC, optional, weight
 from tellshow_assets.core.schema import Column, Table, View
 
 _LABEL_SOURCE = Column("source", "VARCHAR", "The source whose labels were used, or 'all'.")
