@@ -46,7 +46,7 @@ def cards_needed(model_bytes: int, cards: list[Card], utilization: float) -> int
     """The fewest cards that hold the model. vLLM splits attention heads evenly, so it is a power of two."""
     count = 1
     while count <= len(cards):
-        if sum(_holds(card, model_bytes / count, utilization) for card in cards) >= count:
+        if len(large_enough(cards, model_bytes / count, utilization)) >= count:
             return count
         count *= 2
     raise StudyError(
@@ -56,11 +56,7 @@ def cards_needed(model_bytes: int, cards: list[Card], utilization: float) -> int
 
 
 def large_enough(cards: list[Card], share: float, utilization: float) -> list[Card]:
-    return [card for card in cards if _holds(card, share, utilization)]
-
-
-def _holds(card: Card, share: float, utilization: float) -> bool:
-    return share + WORKING_ROOM <= card.memory * utilization
+    return [card for card in cards if share + WORKING_ROOM <= card.memory * utilization]
 
 
 @contextmanager

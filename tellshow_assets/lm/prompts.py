@@ -5,10 +5,9 @@ from typing import Any
 
 from pydantic import Field, field_validator, model_validator
 
-from tellshow_assets.core.digests import digest
 from tellshow_assets.core.section import Section
 
-_SLOT = re.compile(r"\{passage\}|\[passage\]", re.IGNORECASE)
+SLOT = re.compile(r"\{passage\}|\[passage\]", re.IGNORECASE)
 
 
 class Prompt(Section):
@@ -25,17 +24,9 @@ class Prompt(Section):
     @field_validator("template")
     @classmethod
     def _needs_slot(cls, template: str) -> str:
-        if not cls.has_slot(template):
+        if not SLOT.search(template):
             raise ValueError("it needs {passage} where the passage goes")
-        return _SLOT.sub("{passage}", template)
-
-    @staticmethod
-    def has_slot(text: str) -> bool:
-        return bool(_SLOT.search(text))
-
-    @property
-    def made_up_name(self) -> str:
-        return f"custom_{digest(self.template)[:6]}"
+        return SLOT.sub("{passage}", template)
 
     def fill(self, passage: str) -> str:
         # "<|" opens the tokens that end a turn in a chat, which a book must not be able to write.

@@ -60,12 +60,7 @@ class Retelling:
         return self.rows(passages, found, "language", self.lm.model, revision)
 
     def rows(
-        self,
-        passages: pd.DataFrame,
-        answers: dict[str, Answer],
-        otherwise: str,
-        model: str,
-        revision: str | None,
+        self, passages: pd.DataFrame, answers: dict[str, Answer], otherwise: str, model: str, revision: str | None
     ) -> pd.DataFrame:
         """Judge the answers, which are by passage id. A passage without one gets the status `otherwise`."""
         rows, reasons_first = [], starts_in_reasoning(answers.values())

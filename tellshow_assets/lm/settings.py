@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from tellshow_assets.core.digests import digest
 from tellshow_assets.core.section import Language, Name, Section, listed
-from tellshow_assets.lm.prompts import BUILT_IN, Prompt
+from tellshow_assets.lm.prompts import BUILT_IN, SLOT, Prompt
 from tellshow_assets.lm.registry import BACKENDS, IMPORT
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -27,9 +28,7 @@ _BACKENDS_OF = {
 class LanguageModel(Section):
     backend: str = Field("local", description="This machine's processor, its GPUs, a server, or a table of retellings.")
     model: str = Field(
-        DEFAULT_MODEL,
-        min_length=1,
-        description="A Hugging Face repository, a file or folder, or a server's model.",
+        DEFAULT_MODEL, min_length=1, description="A Hugging Face repository, a file or folder, or a server's model."
     )
     revision: str | None = Field(
         None,
@@ -165,7 +164,7 @@ class Retell(Section):
         known = BUILT_IN | self.templates
         if entry in known:
             return entry, known[entry]
-        if Prompt.has_slot(entry):
+        if SLOT.search(entry):
             prompt = Prompt.model_validate(entry)
-            return prompt.made_up_name, prompt
+            return f"custom_{digest(prompt.template)[:6]}", prompt
         raise ValueError(f"{entry!r} is not a prompt. Use {', '.join(known)}, or a template with {{passage}} in it")
