@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 import pandas as pd
-
 from tellshow_assets.defs.graph import study_stages
-from tellshow_assets.pipeline.run import Run, ancestors
-from tellshow_assets.pipeline.stages.corpus import load_passages
 from tellshow_assets.pipeline.stages.showtell import book_names, study_embedder
+
+from tellshow_assets.pipeline.run import Run, ancestors
+from tellshow_assets.pipeline.stages.loading import load_passages
 from tellshow_assets.pipeline.study import Study
 from tellshow_assets.topics.masking import mask
 from tellshow_assets.topics.search import Index

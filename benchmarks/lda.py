@@ -9,7 +9,7 @@ from benchmarks import mallet
 from benchmarks.library import passages
 from benchmarks.measuring import corpus_folder, show
 from tellshow_assets.core.parallel import spread
-from tellshow_assets.topics.lda import train
+from tellshow_assets.topics.methods.lda import train
 from tellshow_assets.topics.settings import Topics, Vocabulary
 from tellshow_assets.topics.texts import Text
 from tellshow_assets.topics.vocabulary import make_bags

@@ -6,16 +6,15 @@ import time
 from pathlib import Path
 
 import pandas as pd
+from tellshow_assets.pipeline.stages.showtell import embedded_texts
 
 from benchmarks.labelled import masked_index, open_run, refresh, themes_of
 from benchmarks.library import copy_corpus
 from benchmarks.measuring import corpus_folder, peer, show
 from benchmarks.retelling import job_for
-from tellshow_assets.pipeline.stages.corpus import load_passages
-from tellshow_assets.pipeline.stages.models import load_models
-from tellshow_assets.pipeline.stages.showtell import embedded_texts
+from tellshow_assets.pipeline.stages.loading import load_models, load_passages
 from tellshow_assets.pipeline.study import Study, load_study
-from tellshow_assets.topics.showtell import fit_showtell
+from tellshow_assets.topics.methods.showtell import fit_showtell
 from tellshow_assets.validation.scores.labelled import ranked_topics
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
+from tellshow_assets.pipeline.stages.showtell import embedded_texts, study_embedder
 
 from benchmarks.labelled import masked_index, open_run, refresh, themes_of
 from benchmarks.library import kept_study
 from benchmarks.measuring import corpus_folder, peer, show
-from tellshow_assets.pipeline.stages.corpus import load_passages
-from tellshow_assets.pipeline.stages.showtell import embedded_texts, study_embedder
+from tellshow_assets.pipeline.stages.loading import load_passages
 from tellshow_assets.pipeline.study import Study
 from tellshow_assets.topics.embedding import unit
+from tellshow_assets.topics.methods.showtell import Embedded, fit_showtell
 from tellshow_assets.topics.result import Fit
-from tellshow_assets.topics.showtell import Embedded, fit_showtell
 from tellshow_assets.validation.scores.labelled import ranked_topics
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
 

@@ -1,14 +1,10 @@
 """Find the themes in a collection of books, and see how far each can be trusted."""
 
 import os
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import Any
 
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from tellshow_assets.notebook.results import Results
-
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Libraries read these when they are imported, and worker processes inherit them. Dagster's switch is in
 # defs/home.py and OpenVINO's in lm/runtime.py.
@@ -19,9 +15,28 @@ os.environ.update(
     VLLM_NO_USAGE_STATS="1",
 )
 
+# Each is imported on first use, since every command imports this package.
+_MODULES = {
+    "fit": "notebook.model",
+    "load": "notebook.model",
+    "TopicTransformer": "notebook.transformer",
+    "open_study": "notebook.results",
+    "StudyError": "core.errors",
+    "Fit": "topics.result",
+    "Material": "topics.method",
+    "Method": "topics.method",
+    "register_method": "topics.registry",
+    "register_format": "corpus.formats",
+    "register_engine": "lm.backends",
+}
+__all__ = [*_MODULES]
 
-def open_study(study: "str | Path | None" = None) -> "Results":
-    """A study's published tables as pandas data frames, as in `open_study("novels")["themes"]`."""
-    from tellshow_assets.notebook.results import Results  # here, since every command imports this package
 
-    return Results(study)
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

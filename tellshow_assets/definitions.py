@@ -1,6 +1,6 @@
 """The Dagster code location. The study is $TELLSHOW_STUDY, else the sample in a checkout, else the current folder."""
 
-from tellshow_assets.defs.build import build_defs
-from tellshow_assets.pipeline.study import load_study
+from tellshow_assets.core.folders import study_folder
+from tellshow_assets.defs.build import defs_or_mistake
 
-defs = build_defs(load_study())
+defs = defs_or_mistake(study_folder())

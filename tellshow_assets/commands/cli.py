@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from tellshow_assets import __version__
-from tellshow_assets.core.errors import DamageError, causes, plain_message
+from tellshow_assets.core.errors import STOPPED, DamageError, causes, is_ctrl_c, plain_message
 
 ATTEMPTS = 4  # one more than a study has stores, each of which may turn out to be damaged
 STUDY_HELP = "a study's folder (default: $TELLSHOW_STUDY, else the sample in a checkout, else this folder)"
@@ -32,12 +32,15 @@ def parser() -> argparse.ArgumentParser:
     start = command("init", "start a study: a commented study.toml and its folders").add_mutually_exclusive_group()
     start.add_argument("--sample", action="store_true", help="with a copy of the sample study")
     start.add_argument("--classics", action="store_true", help="with about thirty novels from Project Gutenberg")
-    command("plan", "say what a run would compute, cost and send, without loading a model")
+    plan = command("plan", "say what a run would compute, cost and send, without loading a model")
     run = command("run", "bring the study up to date, and publish its results")
     run.add_argument("--until", choices=["passages", "labels", "retellings"], help="stop after this part")
     run.add_argument("--recheck", action="store_true", help="ask remote sources whether fetched files have changed")
     ui = command("ui", "serve Dagster's UI, and run the study's schedule")
     ui.add_argument("--port", type=int, default=3000, help="default: 3000")
+    for each in (plan, run, ui):
+        help = "a Python file of your own, with methods, formats, engines or assets; repeatable"
+        each.add_argument("--with", action="append", dest="plugins", metavar="FILE", help=help)
     sql = command("sql", "query the published results")
     sql.add_argument("query", nargs="?", metavar="QUERY", help="without one, queries are read from the keyboard")
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
@@ -113,20 +116,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except BrokenPipeError:  # as in `tellshow sql ... | head`
             break
         except BaseException as error:
-            message = "Stopped. The next run goes on from here." if _is_ctrl_c(error) else plain_message(error)
+            message = STOPPED if is_ctrl_c(error) else plain_message(error)
             if message is None:
                 raise
-            from tellshow_assets.commands.terminal import plain
+            from tellshow_assets.core.progress import plain
 
             print(f"tellshow: {plain(message)}", file=sys.stderr)
             if not any(isinstance(cause, DamageError) for cause in causes(error)):
                 break
     return 1
-
-
-def _is_ctrl_c(error: BaseException) -> bool:
-    """Libraries have their own names for it, and may meet another error while they stop."""
-    return any(
-        "Interrupt" in type(cause).__name__ or cause.args == ("Query interrupted",)  # DuckDB's is a RuntimeError
-        for cause in causes(error, and_handled=True)
-    )

@@ -6,11 +6,12 @@ from duckdb import DuckDBPyConnection
 
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.schema import Table
-from tellshow_assets.export.files import PUBLISHED, export_files
+from tellshow_assets.export.files import export_files
 from tellshow_assets.pipeline.study import load_study
-from tellshow_assets.results import connect
+from tellshow_assets.results import connect_for
 from tellshow_assets.warehouse.book_text import without_book_text
 from tellshow_assets.warehouse.foreign import refuse_links
+from tellshow_assets.warehouse.tables import PUBLISHED
 
 
 def export(
@@ -26,7 +27,8 @@ def export(
         raise StudyError(f"{folder} has the study's own report and book text. Export to an empty folder.")
     if not to:
         refuse_links(loaded.results.parent)
-    with connect(study) as db:
+    db, note = connect_for(study, tables or [])
+    with db:
         _check_results(db)
         if no_book_text:
             without_book_text(db)
@@ -39,6 +41,8 @@ def export(
     if not paths:
         raise StudyError("These tables have nothing to show in that format. Try --format csv, or other tables.")
     print(f"Wrote {paths[0]}" if len(paths) == 1 else f"Wrote {len(paths)} files in {folder}")
+    if note:
+        print(note)
     if no_book_text and folder != usual:
         _warn_of_others(folder, paths)
 
@@ -48,8 +52,6 @@ def _check_results(db: DuckDBPyConnection) -> None:
     declared = {(name, column) for name, each in PUBLISHED.items() if isinstance(each, Table) for column in each.names}
     if not (declared <= stored and PUBLISHED.keys() <= {name for name, _ in stored}):
         raise StudyError("These results are from another version of tellshow. Renew them with `tellshow run`.")
-    if outdated := db.sql("SELECT asset FROM freshness WHERE status != 'current'").fetchall():
-        print(f"Assets that are out of date, and so have no rows: {len(outdated)}. `tellshow run` renews them.")
 
 
 def _warn_of_others(folder: Path, written: list[Path]) -> None:

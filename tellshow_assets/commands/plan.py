@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tellshow_assets.commands.terminal import plain, showing_progress, table
+from tellshow_assets.commands.terminal import table
 from tellshow_assets.core import approval
-from tellshow_assets.core.progress import duration
+from tellshow_assets.core.progress import duration, plain, showing_progress
 from tellshow_assets.core.section import identifier
-from tellshow_assets.defs.graph import UNTIL, study_stages
 from tellshow_assets.lm.plan import Plan, estimate
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.pipeline.catalogue import study_graph, until
+from tellshow_assets.pipeline.plugins import load_plugins
 from tellshow_assets.pipeline.run import Run
-from tellshow_assets.pipeline.stages.corpus import load_passages
+from tellshow_assets.pipeline.stages.loading import SAMPLE, load_passages
 from tellshow_assets.pipeline.study import Study, load_study
-from tellshow_assets.topics.topicgpt.prompts import assign_prompt, suggest_prompt
+from tellshow_assets.topics.methods.topicgpt.prompts import assign_prompt, suggest_prompt
 from tellshow_assets.validation.ratings.judge import task_requests
 from tellshow_assets.validation.ratings.tables import RATING_TASKS
 
@@ -32,20 +33,21 @@ class Work(NamedTuple):
     plan: Plan
 
 
-def plan(study: str | None) -> None:
+def plan(study: str | None, plugins: list[str] | None) -> None:
+    load_plugins(plugins)
     loaded = load_study(study)
-    stages, advice = study_stages(loaded), loaded.advice
-    with showing_progress(), Run(loaded.private, stages, ()) as run:
-        for stage in stages:
-            if stage.group in UNTIL["labels"]:
-                run.refresh(stage.name)
-        due = [name for name in run.stages if not (run.is_current(name) and run.records[name].settled)]
-        lines = list(_describe(loaded, run, due)) if "passages" in run.stages else []
-    print(plain("\n".join([*lines, f"Assets to compute: {', '.join(due) or 'none'}.", *([advice] if advice else [])])))
+    graph = study_graph(loaded)
+    with showing_progress(), Run(loaded, graph, until(graph, "labels")) as run:
+        run.refresh_all()
+        due = [name for name in run.state.due() if name in graph.built]
+        lines = list(_describe(loaded, run, due)) if "passages" in graph.stages else []
+    lines += [f"Assets to compute: {', '.join(due) or 'none'}.", *filter(None, [loaded.advice])]
+    print(plain("\n".join(lines)))
 
 
 def _describe(study: Study, run: Run, due: list[str]) -> Iterator[str]:
-    passages, counts = load_passages(run), run.records["passages"].counts | run.records["books"].counts
+    passages = load_passages(run.reading(*SAMPLE))
+    counts = run.state.records["passages"].counts | run.state.records["books"].counts
     yield f"Books: {counts['books']:,}. Passages: {counts['passages']:,}, of which {len(passages):,} are sampled."
     work = [*_retelling(study, run, passages), *_topicgpt(study, run, passages, due), *_judging(study, run)]
     if work:
@@ -98,8 +100,8 @@ def _topicgpt(study: Study, run: Run, passages: pd.DataFrame, due: list[str]) ->
 
 def _judging(study: Study, run: Run) -> Iterator[Work]:
     """By the last run's rating sheets."""
-    if (judge := study.settings.validation.judge) and "rating_tasks" in run.records:
-        reteller, tasks = Reteller(judge, study.folder, run.cache), run.working.read(RATING_TASKS, "rating_tasks")
+    if (judge := study.settings.validation.judge) and "rating_tasks" in run.state.records:
+        reteller, tasks = Reteller(judge, study.folder, run.cache), run.reading(RATING_TASKS).read(RATING_TASKS)
         yield Work(JUDGE, judge, "the last run's sheets", estimate(reteller, task_requests(tasks, reteller)))
 
 

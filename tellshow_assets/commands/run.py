@@ -1,32 +1,35 @@
 """`tellshow run`: materialize through Dagster, then say what was found."""
 
-import dagster as dg
-
 from tellshow_assets.commands.summary import summarize
-from tellshow_assets.commands.terminal import showing_progress
-from tellshow_assets.core.progress import log
-from tellshow_assets.defs.assets import PUBLISHED
-from tellshow_assets.defs.build import JOB, build_defs
-from tellshow_assets.defs.graph import UNTIL
-from tellshow_assets.defs.home import open_instance
-from tellshow_assets.defs.resources import RECHECK_TAG
-from tellshow_assets.pipeline.study import load_study
+from tellshow_assets.core.progress import log, showing_progress
+from tellshow_assets.pipeline import catalogue
+from tellshow_assets.pipeline.graph import Graph
+from tellshow_assets.pipeline.plugins import load_plugins
+from tellshow_assets.pipeline.publishing import publish
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.study import Study, load_study
 
 
-def run(study: str | None, until: str | None, recheck: bool) -> None:
-    loaded = load_study(study)
-    definitions = build_defs(loaded)
-    selection = None
-    if until:
-        specs = definitions.resolve_all_asset_specs()
-        selection = [dg.AssetKey(PUBLISHED), *(spec.key for spec in specs if spec.group_name in UNTIL[until])]
-    with showing_progress(), open_instance(loaded) as instance:
-        if advice := loaded.advice:
-            log.warning(advice)
-        definitions.resolve_job_def(JOB).execute_in_process(
-            instance=instance,
-            asset_selection=selection,
-            tags={RECHECK_TAG: "true"} if recheck else None,
-            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-        )
+def run(study: str | None, until: str | None, recheck: bool, plugins: list[str] | None) -> None:
+    has_plugins, loaded = bool(load_plugins(plugins)), load_study(study)
+    graph = catalogue.study_graph(loaded)
+    names = catalogue.until(graph, until) if until else None
+    with showing_progress():
+        if loaded.advice:
+            log.warning(loaded.advice)
+        # Only Dagster knows users' own assets, and whether it can follow a schedule.
+        if has_plugins or loaded.settings.refresh.cron or not _had_nothing_to_do(loaded, graph, names):
+            from tellshow_assets.defs.build import materialize
+
+            materialize(loaded, names, recheck=recheck)
     print(summarize(loaded.folder))
+
+
+def _had_nothing_to_do(study: Study, graph: Graph, names: list[str] | None) -> bool:
+    """Starting Dagster would then take most of the time."""
+    with Run(study, graph, names or graph.stages) as run:
+        if run.due:
+            return False
+        run.refresh_all()
+        publish(run)
+    return True

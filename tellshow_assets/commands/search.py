@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.commands.terminal import plain
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.folders import RESULTS, study_folder
+from tellshow_assets.core.progress import plain
 from tellshow_assets.results import connect
 from tellshow_assets.sheets.write import write_csv
 from tellshow_assets.topics.embedding import Embedder, recorded_weights

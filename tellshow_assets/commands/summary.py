@@ -5,8 +5,9 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from tellshow_assets.commands.terminal import plain, table
-from tellshow_assets.core.folders import REPORT, RESULTS
+from tellshow_assets.commands.terminal import table
+from tellshow_assets.core.folders import PARTIAL, REPORT, RESULTS
+from tellshow_assets.core.progress import plain
 from tellshow_assets.results import connect
 
 FILES_NAMED = 5
@@ -14,8 +15,10 @@ _KINDS = {"file": "files", "part": "parts of books", "row": "rows of tables", "p
 
 
 def summarize(folder: Path) -> str:
-    with connect(folder) as db:
+    with connect(folder, newest=True) as db:
         parts = [_leaderboard(db), _themes(db), "\n".join([*_counts(db), *_left_out(db)])]
+    if (folder / PARTIAL).exists():
+        parts.append(f"The last whole results stay until a whole run. What is newer is in {(folder / PARTIAL).parent}.")
     report = folder / REPORT  # as an address, which most terminals let one click
     parts.append(f"Results: {folder / RESULTS}" + (f"\nReport:  {report.as_uri()}" if report.exists() else ""))
     return plain("\n" + "\n\n".join(part for part in parts if part))
@@ -60,4 +63,4 @@ def _left_out(db: DuckDBPyConnection) -> Iterator[str]:
     for file, reason in db.sql(f"SELECT file, reason FROM rejected WHERE kind = 'file' LIMIT {FILES_NAMED}").fetchall():
         yield f"  {file}: {reason}"
     if outdated := db.sql("SELECT asset FROM freshness WHERE status != 'current'").fetchall():
-        yield f"Out of date, and left out until a full run: {', '.join(asset for (asset,) in outdated)}."
+        yield f"Out of date until a whole run: {', '.join(asset for (asset,) in outdated)}."

@@ -1,21 +1,12 @@
-"""Writing to the terminal."""
+"""Tables in the terminal."""
 
-import logging
-import re
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from tabulate import tabulate
-from tqdm import tqdm
 
-from tellshow_assets.core.progress import log
-
-
-def plain(text: str) -> str:
-    """Without the control characters by which a book's or model's text could command the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+from tellshow_assets.core.progress import plain
 
 
 def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -34,19 +25,3 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1 else f"{round(value, 3)}"
     return "" if value is None else plain(" ".join(str(value).split()))
-
-
-class _Console(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        if not (hasattr(record, "progress") and sys.stderr.isatty()):  # a terminal has the bar instead
-            tqdm.write(plain(record.getMessage()), file=sys.stderr)
-
-
-@contextmanager
-def showing_progress() -> Iterator[None]:
-    handler = _Console()
-    log.addHandler(handler)
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)

@@ -4,7 +4,8 @@ import sys
 
 import pandas as pd
 
-from tellshow_assets.commands.terminal import plain, table
+from tellshow_assets.commands.terminal import table
+from tellshow_assets.core.progress import plain
 from tellshow_assets.results import connect
 from tellshow_assets.sheets.write import write_csv
 from tellshow_assets.trends.answer import Answer, ask

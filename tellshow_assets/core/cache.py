@@ -7,69 +7,65 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from tellshow_assets.core.errors import DISK_ADVICE, DamageError, StorageError, StudyError
-from tellshow_assets.core.progress import log
-from tellshow_assets.core.salvage import PAGE_SIZE, readable_rows
 
-# The statement at index n takes a cache from format n to format n + 1.
-MIGRATIONS = (
-    "CREATE TABLE IF NOT EXISTS entries (kind TEXT, key TEXT, value, PRIMARY KEY (kind, key))",
-    "ALTER TABLE entries ADD COLUMN checksum INTEGER",  # SQLite notices no change within a value
-)
+FORMAT = 2
 PART_BYTES = 900_000_000  # SQLite takes no value over 1 GB, so a longer one goes on under the kind with _MORE added
 _MORE = "+"
-_NOT_SALVAGED = {"cache", "file"}  # its name must change, and a file's entry promises texts that may be lost
+# How the kinds begin that time alone can't make again. Each such entry is also written to a second file.
+COSTLY = ("answer", "billed", "revision", "history", "key", "model ", "topic label", "topicgpt given up")
+_IS_COSTLY = " OR ".join(f"kind GLOB '{start}*'" for start in COSTLY)
+# With a checksum, since SQLite notices no change within a value.
+_ENTRIES = "entries (kind TEXT, key TEXT, value, checksum INTEGER, PRIMARY KEY (kind, key))"
 _DAMAGE_CODES = {sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
 class Cache:
-    """Damage is found by the read that meets it. The next opening then copies what is whole into a new file."""
+    """Damage is found by the read that meets it. Both files are then set aside, and the next opening starts anew."""
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._path, self._unsalvaged = path, path.with_suffix(".unsalvaged")
+        self._path, self._backup = path, path.with_suffix(".backup")
         self._failure: StorageError | None = None
         try:
-            self._open()
-        except DamageError as damage:
-            log.warning(damage)
-            self._failure = None
-            self._open()
-
-    def _open(self) -> None:
-        try:
-            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+            self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         except sqlite3.OperationalError as error:
-            raise StorageError(f"{self._path} can't be opened. {DISK_ADVICE}") from error
+            raise StorageError(f"{path} can't be opened. {DISK_ADVICE}") from error
         [(format,)] = self._execute("PRAGMA user_version")
-        if format > len(MIGRATIONS):
+        if format > FORMAT:
             self.close()
-            raise StudyError(f"{self._path} was written by a newer tellshow. Upgrade tellshow to use this study.")
-        for setting in (f"page_size = {PAGE_SIZE}", "journal_mode = WAL", "synchronous = NORMAL"):
-            self._execute(f"PRAGMA {setting}")
-        for number, statement in enumerate(MIGRATIONS[format:], start=format + 1):
+            raise StudyError(f"{path} was written by a newer tellshow. Upgrade tellshow to use this study.")
+        self._execute("ATTACH ? AS backup", [str(self._backup)])
+        for name in ("main", "backup"):
+            self._execute(f"PRAGMA {name}.journal_mode = WAL")
+            self._execute(f"PRAGMA {name}.synchronous = NORMAL")
+        if format == 0:
+            self._start()
+        elif format == 1:
             with self._transaction():
-                self._execute(statement)
-                self._execute(f"PRAGMA user_version = {number}")
-        if self._unsalvaged.exists():
-            self._salvage()
-        if self.name is None:
-            self.put("cache", "name", self._execute("SELECT hex(randomblob(8))")[0][0])
+                self._execute("ALTER TABLE main.entries ADD COLUMN checksum INTEGER")
+                self._execute(f"PRAGMA user_version = {FORMAT}")
+        if not self._execute("SELECT 1 FROM backup.sqlite_master"):
+            self._back_up()
 
-    def _salvage(self) -> None:
+    def _start(self) -> None:
+        """With what is costly of any earlier cache."""
         with self._transaction():
-            for row in readable_rows(self._unsalvaged):
-                with suppress(ValueError, TypeError, IndexError):
-                    kind, key, *stored = row
-                    is_whole = len(stored[0]) < PART_BYTES and not str(kind).endswith(_MORE)
-                    if isinstance(kind, str) and isinstance(key, str) and is_whole and kind not in _NOT_SALVAGED:
-                        self.put(kind, key, _checked(kind, key, *stored))
-        kept = self._unsalvaged.replace(self._path.with_suffix(".damaged"))
-        log.warning(f"Recovered {len(self.keys('answer')):,} retellings and other answers. {kept} can be deleted.")
+            self._execute(f"CREATE TABLE main.{_ENTRIES}")
+            for earlier in (self._backup, _damaged(self._path), _damaged(self._backup)):
+                for row in _whole_entries(earlier):
+                    self._execute("INSERT OR IGNORE INTO main.entries VALUES (?, ?, ?, ?)", row)
+            self.put("cache", "name", self._execute("SELECT hex(randomblob(8))")[0][0])
+            self._execute(f"PRAGMA user_version = {FORMAT}")
+
+    def _back_up(self) -> None:
+        with self._transaction():
+            self._execute(f"CREATE TABLE backup.{_ENTRIES}")
+            self._execute(f"INSERT INTO backup.entries SELECT * FROM main.entries WHERE {_IS_COSTLY}")
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -92,10 +88,11 @@ class Cache:
 
     def _set_aside(self) -> StorageError:
         self.close()
-        self._path.replace(self._unsalvaged)
-        for suffix in ("-wal", "-shm"):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
-        self._failure = DamageError(f"{self._path} was damaged, so all that can still be read goes into a new one.")
+        for path in (self._backup, self._path):
+            for log in ("", "-wal", "-shm"):
+                with suppress(FileNotFoundError):
+                    Path(f"{path}{log}").replace(f"{_damaged(path)}{log}")
+        self._failure = DamageError(f"{self._path} was damaged, so it is made again. Its backup has the retellings.")
         return self._failure
 
     @property
@@ -105,12 +102,15 @@ class Cache:
 
     def get(self, kind: str, key: str) -> Any:
         """What was put, or None."""
-        rows = self._execute("SELECT value, checksum FROM entries WHERE kind = ? AND key = ?", (kind, key))
-        try:
-            value = _checked(kind, key, *rows[0]) if rows else None
-        except ValueError as error:
-            raise self._set_aside() from error
-        return value + self.get(kind + _MORE, key) if isinstance(value, bytes) and len(value) == PART_BYTES else value
+        rows = self._execute("SELECT * FROM main.entries WHERE kind = ? AND key = ?", (kind, key))
+        if not rows:
+            return None
+        if not _is_whole(*rows[0]):
+            raise self._set_aside()
+        stored = rows[0][2]
+        if isinstance(stored, str):
+            return json.loads(stored)
+        return stored + self.get(kind + _MORE, key) if len(stored) == PART_BYTES else stored
 
     def put(self, kind: str, key: str, value: object) -> None:
         """Keep bytes or plain data."""
@@ -123,14 +123,15 @@ class Cache:
 
     def _insert(self, kind: str, key: str, stored: bytes | str) -> None:
         row = (kind, key, stored, _checksum(kind, key, stored))
-        self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", row)
+        for name in ("main", "backup") if kind.startswith(COSTLY) else ("main",):
+            self._execute(f"INSERT OR REPLACE INTO {name}.entries VALUES (?, ?, ?, ?)", row)
 
     def keys(self, kind: str) -> set[str]:
-        return {key for (key,) in self._execute("SELECT key FROM entries WHERE kind = ?", (kind,))}
+        return {key for (key,) in self._execute("SELECT key FROM main.entries WHERE kind = ?", (kind,))}
 
     def keep_only(self, kind: str, keys: Iterable[str]) -> None:
         for key in self.keys(kind).difference(keys):
-            self._execute("DELETE FROM entries WHERE kind = ? AND key = ?", (kind, key))
+            self._execute("DELETE FROM main.entries WHERE kind = ? AND key = ?", (kind, key))
         if self.keys(kind + _MORE):
             self.keep_only(kind + _MORE, self.keys(kind))
 
@@ -145,12 +146,21 @@ class Cache:
         self._db.close()
 
 
+def _damaged(path: Path) -> Path:
+    return path.with_name(f"{path.name}.damaged")
+
+
+def _whole_entries(path: Path) -> Iterator[tuple[Any, ...]]:
+    """The costly ones, as far as SQLite can read them."""
+    if path.exists():
+        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(sqlite3.connect(path)) as db:
+            yield from (row for row in db.execute(f"SELECT * FROM entries WHERE {_IS_COSTLY}") if _is_whole(*row))
+
+
 def _checksum(kind: str, key: str, stored: bytes | str) -> int:
     return zlib.crc32(stored if isinstance(stored, bytes) else stored.encode(), zlib.crc32(f"{kind} {key}".encode()))
 
 
-def _checked(kind: str, key: str, stored: object, checksum: object = None) -> Any:
-    """A stored value as it was put. Those of format 1 have no checksum."""
-    if not isinstance(stored, bytes | str) or checksum not in (None, _checksum(kind, key, stored)):
-        raise ValueError("The entry is not as it was written.")
-    return stored if isinstance(stored, bytes) else json.loads(stored)
+def _is_whole(kind: str, key: str, stored: object, checksum: object) -> bool:
+    """Entries of format 1 have no checksum."""
+    return isinstance(stored, bytes | str) and checksum in (None, _checksum(kind, key, stored))

@@ -32,7 +32,6 @@ def _batch(rows: pd.DataFrame) -> Any:
 def _expectations(table: Table) -> Iterator[Any]:
     import great_expectations.expectations as expect
 
-    yield expect.ExpectTableRowCountToBeBetween(min_value=table.min_rows, meta={"says": "has no rows"})
     repeats = {"says": f"repeats its key ({', '.join(table.key)})"}
     if len(table.key) == 1:
         yield expect.ExpectColumnValuesToBeUnique(column=table.key[0], meta=repeats)

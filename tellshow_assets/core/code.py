@@ -1,6 +1,7 @@
 """Fingerprints of our own code, so that an upgrade computes again only what it could have changed."""
 
 import inspect
+import marshal
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
@@ -23,7 +24,7 @@ def code_digest(code: Callable[..., Any], without: Collection[str] = ()) -> str:
     """
     path = Path(inspect.getfile(code)).resolve()
     if not path.is_file():  # as in a notebook
-        return digest(code.__qualname__)
+        return digest(marshal.dumps(getattr(code, "__code__", None)).hex())
     modules = imported_modules(path, without) if path.is_relative_to(PACKAGE) else {path}
     return digest([_module_digest(module) for module in sorted(modules)])
 

@@ -2,6 +2,7 @@
 
 import sys
 
+STOPPED = "Stopped. The next run goes on from here."
 DISK_ADVICE = "Check the disk's space and the folder's permissions."
 
 
@@ -47,3 +48,11 @@ def install_advice(extra: str) -> str:
     # Its libraries are named, since not everyone has tellshow's folder and the name on PyPI is not ours.
     libraries = (line.partition(";")[0].strip() for line in requires("tellshow") or [] if f"== '{extra}'" in line)
     return f"To add it, run: {sys.executable} -m pip install " + " ".join(f'"{each}"' for each in libraries)
+
+
+def is_ctrl_c(error: BaseException) -> bool:
+    """Libraries have their own names for it, and may meet another error while they stop."""
+    return any(
+        "Interrupt" in type(cause).__name__ or cause.args == ("Query interrupted",)  # DuckDB's is a RuntimeError
+        for cause in causes(error, and_handled=True)
+    )

@@ -11,6 +11,7 @@ IN_CHECKOUT = (PACKAGE.parent / "workspace.yaml").exists()
 SAMPLE = PACKAGE.parent / "data" if IN_CHECKOUT else PACKAGE / "sample"
 SETTINGS, PRIVATE = "study.toml", ".tellshow"
 RESULTS = Path("results", "tellshow.duckdb")
+PARTIAL = Path("results", "partial", "tellshow.duckdb")  # of a partial run, while the last whole results stay
 REPORT = Path("results", "report", "index.html")
 _LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx", "lost+found", "$recycle.bin", "system volume information")
 _UNFINISHED = (".part", ".crdownload", ".tmp", "~")

@@ -1,9 +1,11 @@
 """Progress of long work: a bar in a terminal, and lines for Dagster's log."""
 
 import logging
+import re
+import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -39,3 +41,24 @@ def duration(seconds: float) -> str:
     if seconds < 5400:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} hours"
+
+
+def plain(text: str) -> str:
+    """Without the control characters by which a book's or model's text could command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+class _Console(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if not (hasattr(record, "progress") and sys.stderr.isatty()):  # a terminal has the bar instead
+            tqdm.write(plain(record.getMessage()), file=sys.stderr)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    handler = _Console()
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

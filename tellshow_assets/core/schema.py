@@ -23,7 +23,6 @@ class Table:
     comment: str
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
-    min_rows: int = 0
     published: bool = True
 
     @property

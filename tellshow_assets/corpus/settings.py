@@ -1,9 +1,7 @@
-"""The [corpus] and [refresh] sections of study.toml."""
+"""The [corpus] section of study.toml."""
 
 import codecs
-from datetime import datetime
 from typing import Annotated, Literal
-from zoneinfo import available_timezones
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -54,29 +52,3 @@ class Corpus(Section):
             return codecs.lookup(name).name
         except LookupError:
             raise ValueError(f'{name!r} is not an encoding, such as "cp1251" or "iso-8859-2"') from None
-
-
-class Refresh(Section):
-    cron: str | None = Field(None, description='When to refresh the study, as a cron line: "0 3 * * *" is 3 a.m.')
-    timezone: str | None = Field(None, description='Such as "Europe/Berlin". Unset: this machine\'s.')
-    watch: bool = Field(False, description="Also refresh whenever the study's files change.")
-
-    @field_validator("cron")
-    @classmethod
-    def _is_cron(cls, line: str) -> str:
-        from cronsim import CronSim, CronSimError
-
-        try:
-            CronSim(line, datetime.now())
-        except CronSimError as error:
-            raise ValueError(f'{error}. Give minute, hour, day, month and weekday, as in "0 3 * * *"') from None
-        if len(line.split()) != 5:
-            raise ValueError('it should have five parts, as in "0 3 * * *"')
-        return line
-
-    @field_validator("timezone")
-    @classmethod
-    def _is_timezone(cls, name: str) -> str:
-        if name not in available_timezones():
-            raise ValueError(f'{name!r} is not a time zone, such as "Europe/Berlin"')
-        return name

@@ -20,7 +20,6 @@ BOOKS = Table(
         Column("words", "INTEGER", "The number of words, counted at spaces.", low=1),
     ),
     key=("book_id",),
-    min_rows=1,
 )
 BOOK_FILES = Table(
     "book_files",
@@ -55,7 +54,6 @@ PASSAGES = Table(
         Column("text", "VARCHAR", "The passage, with a blank line between paragraphs.", book_text="always"),
     ),
     key=("passage_id",),
-    min_rows=1,
 )
 SAMPLED_PASSAGES = Table(
     "sampled_passages",

@@ -1,157 +1,83 @@
-"""Stages as Dagster assets with their checks, and the asset that publishes them."""
+"""The steps that materialize and check a study's assets."""
 
 import logging
-import time
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import groupby
-from typing import Any
 
 import dagster as dg
 
-from tellshow_assets.core.errors import StorageError, StudyError, plain_message
-from tellshow_assets.core.progress import duration, log
-from tellshow_assets.core.schema import Table
-from tellshow_assets.defs.charts import key_chart
-from tellshow_assets.defs.report import REPORT, refresh_report
-from tellshow_assets.pipeline.run import Run, Stage, Step, ancestors, check_name
-from tellshow_assets.pipeline.study import Study
+from tellshow_assets.core.errors import STOPPED, StudyError, is_ctrl_c, plain_message
+from tellshow_assets.core.progress import log
+from tellshow_assets.defs.events import check_results, stage_metadata, version_tags
+from tellshow_assets.defs.specs import check_specs, stage_spec
+from tellshow_assets.pipeline.charts import key_chart
+from tellshow_assets.pipeline.graph import Graph
+from tellshow_assets.pipeline.inputs import Shared
+from tellshow_assets.pipeline.publishing import PUBLISHED, REPORT, publish
+from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.stage import Step
 
-PUBLISHED = "published"
+Results = Iterator[dg.MaterializeResult | dg.AssetCheckResult]
+BEFORE_USERS_ASSETS = 2  # a priority, so that theirs find the results published
 
 
-def stage_assets(study: Study, stages: Sequence[Stage]) -> list[dg.AssetsDefinition]:
-    steps = groupby(stages, key=lambda stage: stage.step or Step(stage.name))
-    return [_step(study, step, list(members), stages) for step, members in steps]
+def step_assets(graph: Graph, names: list[str]) -> dg.AssetsDefinition:
+    stages = [graph.stages[name] for name in names]
+    step = stages[0].step or Step(names[0])
 
-
-def _step(study: Study, step: Step, members: list[Stage], stages: Sequence[Stage]) -> dg.AssetsDefinition:
     @dg.multi_asset(
         name=step.name,
-        specs=[_spec(stage, stages) for stage in members],
-        check_specs=[
-            dg.AssetCheckSpec(name, asset=stage.name, description=description, blocking=name not in stage.warnings)
-            for stage in members
-            for name, description in _checks(stage).items()
-        ],
+        specs=[stage_spec(graph, stage) for stage in stages],
+        check_specs=[spec for stage in stages for spec in check_specs(stage)],
         can_subset=True,
         required_resource_keys={"run", "gpu"} if step.needs_gpu else {"run"},
         pool="gpu" if step.needs_gpu else None,
-        op_tags={"dagster/priority": int(step.goes_first)},
+        op_tags={"dagster/priority": BEFORE_USERS_ASSETS + step.goes_first - (stages[0].build is None)},
     )
-    def materialize(
-        context: dg.AssetExecutionContext,
-    ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+    def materialize(context: dg.AssetExecutionContext) -> Results:
         run: Run = context.resources.run
-        if step.needs_gpu:
-            run.resources["gpu"] = context.resources.gpu
-        with _reporting(context, run):
-            for stage in members:
-                yield from _materialize(context, run, stage)
+        with _reporting(context, run), Shared(context.resources.gpu if step.needs_gpu else ()) as shared:
+            for name in names:
+                checks = [key.name for key in context.selected_asset_check_keys if key.asset_key.path == [name]]
+                if dg.AssetKey(name) in context.selected_asset_keys:
+                    yield from _materialize(run, name, checks, shared)
+                elif checks:
+                    yield from _only_check(run, name, checks)
             # A selection that leaves out the published asset still publishes, once its last asset is done.
-            if run.selected and PUBLISHED not in run.selected and run.finished >= run.selected - {REPORT}:
-                publish(study, run)
+            if context.selected_asset_keys and not run.left and {PUBLISHED, REPORT}.isdisjoint([*run.selected, *names]):
+                publish(run)
 
     return materialize
 
 
-def _spec(stage: Stage, stages: Sequence[Stage]) -> dg.AssetSpec:
-    # An edge that a longer path implies would only clutter the graph.
-    implied = ancestors(stage.needs, stages)
-    columns = [dg.TableColumn(column.name, column.type, column.comment) for column in stage.tables[0].columns]
-    return dg.AssetSpec(
-        stage.name,
-        deps=[needed for needed in stage.needs if needed not in implied],
-        group_name=stage.group,
-        description=stage.description,
-        kinds={"duckdb"},
-        skippable=True,
-        metadata={
-            "dagster/table_name": stage.tables[0].name,
-            "dagster/column_schema": dg.TableSchema(columns),
-        },
-    )
-
-
-def _checks(stage: Stage) -> dict[str, str]:
-    return stage.checks | stage.warnings | {check_name(table): _expectations(table) for table in stage.tables}
-
-
-def _expectations(table: Table) -> str:
-    expected = {
-        "no repeats of": list(table.key),
-        "a value in": [column.name for column in table.columns if not column.optional],
-        "only allowed values in": [column.name for column in table.columns if column.values or column.low is not None],
-    }
-    parts = (f"{what} `{', '.join(names)}`" for what, names in expected.items() if names)
-    return f"A Great Expectations suite for `{table.name}`: {'; '.join(parts)}."
-
-
-def _materialize(
-    context: dg.AssetExecutionContext, run: Run, stage: Stage
-) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
-    key = dg.AssetKey(stage.name)
-    checks = [check.name for check in context.selected_asset_check_keys if check.asset_key == key]
-    if key not in context.selected_asset_keys and not checks:
-        return
-    started = time.monotonic()
-    was_built = run.refresh(stage.name)
-    record = run.records[stage.name]
-    if was_built:
-        log.info(f"Made {stage.name} ({duration(time.monotonic() - started)})")
-    for note in record.notes:
-        log.warning(note)
-    if key in context.selected_asset_keys:
-        metadata: dict[str, Any] = {
-            "dagster/row_count": record.counts[stage.tables[0].name],
-            "preview": dg.MetadataValue.md(record.preview),
-            "work": "rebuilt" if was_built else "already up to date",
-        } | {f"rows in {name}": count for name, count in record.counts.items()}
-        if chart := key_chart(run, stage):
-            metadata = {"chart": dg.MetadataValue.md(chart)} | metadata
-        yield dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(record.version))
-    for name in sorted(checks):
-        faults = (record.faults | record.warnings)[name]
-        yield dg.AssetCheckResult(
-            asset_key=key,
-            check_name=name,
-            passed=not faults,
-            severity=dg.AssetCheckSeverity.WARN if name in stage.warnings else dg.AssetCheckSeverity.ERROR,
-            metadata={"faults": " ".join(faults)} if faults else {},
+def _materialize(run: Run, name: str, checks: list[str], shared: Shared) -> Results:
+    metadata = {"work": "rebuilt" if name in run.due else "already up to date"}
+    if name in run.graph.built:
+        run.refresh(name, shared)
+    else:
+        publish(run)
+        run.require_ancestors(name)
+    record = run.state.records[name]
+    if record.passed:  # or else it stays unsynced
+        chart = {"chart": dg.MetadataValue.md(markdown)} if (markdown := key_chart(run, name)) else {}
+        yield dg.MaterializeResult(
+            asset_key=name,
+            metadata=chart | stage_metadata(run.state, name) | metadata,
+            data_version=dg.DataVersion(record.version),
+            tags=version_tags(run.state, name),
         )
-    if not record.passed:
-        faults = [fault for faults in record.faults.values() for fault in faults]
-        raise StudyError(f"{stage.name} failed a check, so the last results stay. {' '.join(faults)}")
+    yield from (dg.AssetCheckResult(**result) for result in check_results(name, record, checks))
+    run.require_passed(name)
 
 
-def published_asset(study: Study, stages: Sequence[Stage]) -> dg.AssetsDefinition:
-    needed = {name for stage in stages for name in stage.needs}
-
-    @dg.asset(
-        name=PUBLISHED,
-        deps=[stage.name for stage in stages if stage.name not in needed],
-        group_name="results",
-        description="The read-only DuckDB file that people query. It holds only what is current and passed its checks.",
-        kinds={"duckdb"},
-        required_resource_keys={"run"},
-        op_tags={"dagster/priority": -1},  # last, even in a selection that leaves out the assets before it
-    )
-    def published(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        with _reporting(context, context.resources.run):
-            current = publish(study, context.resources.run)
-        outdated = ", ".join(name for name, is_current in current.items() if not is_current)
-        return dg.MaterializeResult(
-            metadata={"path": dg.MetadataValue.path(study.results), "out of date": outdated or "nothing"}
-        )
-
-    return published
-
-
-def publish(study: Study, run: Run) -> dict[str, bool]:
-    current = run.publish(study.results, partial(refresh_report, study, run))
-    refresh_report(study, run, study.results)  # it may be due where the database is not
-    return current
+def _only_check(run: Run, name: str, checks: list[str]) -> Results:
+    """Of the rows as they are stored. Nothing is built."""
+    if name not in run.state.records:
+        raise StudyError(f"{name} has no rows to check. Materialize it first.")
+    reason = run.state.reasons().get(name)
+    note = f"This is about the stored rows, which are out of date. {reason} Materialize {name}." if reason else ""
+    yield from (dg.AssetCheckResult(**result) for result in check_results(name, run.state.records[name], checks, note))
 
 
 class _ToDagster(logging.Handler):
@@ -165,13 +91,19 @@ class _ToDagster(logging.Handler):
 
 @contextmanager
 def _reporting(context: dg.AssetExecutionContext, run: Run) -> Iterator[None]:
-    """Show our progress in the run's log, and a mistake of the user's as a plain failure."""
+    """Show our progress in the run's log, and what is no bug of ours as a plain message."""
     handler = _ToDagster(context)
     log.addHandler(handler)
     try:
         yield
-    except (StudyError, StorageError, OSError) as error:
-        raise dg.Failure(plain_message(error) or str(error)) from error
+    except BaseException as error:
+        run.failures.append(error)
+        if is_ctrl_c(error):
+            sys.tracebacklimit = 0
+            raise dg.DagsterExecutionInterruptedError(STOPPED) from None
+        if message := plain_message(error):
+            sys.tracebacklimit = 0
+            raise dg.Failure(message) from None
+        raise
     finally:
         log.removeHandler(handler)
-        run.end_step()

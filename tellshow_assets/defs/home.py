@@ -13,7 +13,7 @@ from filelock import FileLock
 from tellshow_assets.core.digests import digest, place_digest
 from tellshow_assets.core.downloads import shared_cache
 from tellshow_assets.core.errors import DISK_ADVICE, DamageError, StorageError, causes
-from tellshow_assets.pipeline.study import Study
+from tellshow_assets.core.folders import PRIVATE
 from tellshow_assets.warehouse.foreign import refuse_links
 
 RUNS_KEPT = 30  # each holds every asset's previews and charts, which can be some megabytes
@@ -39,17 +39,17 @@ retention:
 """
 
 
-def dagster_home(study: Study) -> Path:
-    if re.search(r"\?|%[0-9a-fA-F]{2}", str(study.folder)):  # Dagster makes a URL of the path, and quotes nothing
-        return shared_cache() / f"dagster-{digest(study.folder)}"
-    return study.private / "dagster"
+def dagster_home(study: Path) -> Path:
+    if re.search(r"\?|%[0-9a-fA-F]{2}", str(study)):  # Dagster makes a URL of the path, and quotes nothing
+        return shared_cache() / f"dagster-{digest(study)}"
+    return study / PRIVATE / "dagster"
 
 
 @contextmanager
-def open_instance(study: Study) -> Iterator[dg.DagsterInstance]:
+def open_instance(study: Path) -> Iterator[dg.DagsterInstance]:
     home = dagster_home(study)
-    refuse_links(study.private)
-    study.private.mkdir(exist_ok=True)
+    refuse_links(study / PRIVATE)
+    (study / PRIVATE).mkdir(exist_ok=True)
     try:
         with _start(home) as instance:
             yield instance
@@ -89,7 +89,7 @@ def _keep(path: Path, text: str) -> None:
         path.write_bytes(text.encode())
 
 
-def forget_old_runs(study: Study, instance: dg.DagsterInstance) -> None:
+def forget_old_runs(study: Path, instance: dg.DagsterInstance) -> None:
     home = dagster_home(study)
     if Path(instance.root_directory) != home:  # under `dagster dev`, the list is the user's own
         return

@@ -1,88 +1,118 @@
-"""Keeping a study fresh: on a schedule, and when its files change."""
+"""Keeping a study fresh: marking what its files have outdated, and running it on a schedule or when they change."""
 
 import json
 import os
-from typing import Any
+from pathlib import Path
 
 import dagster as dg
 from tzlocal import get_localzone_name
 
 from tellshow_assets.core.digests import digest, file_stamps
-from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.folders import RESULTS, files_under
-from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.core.errors import StorageError, StudyError
+from tellshow_assets.core.folders import PRIVATE, REPORT, files_under
+from tellshow_assets.defs.events import observe_sources, reconcile
 from tellshow_assets.defs.resources import RECHECK_TAG, live_runs
+from tellshow_assets.pipeline.catalogue import study_graph
+from tellshow_assets.pipeline.graph import Graph
+from tellshow_assets.pipeline.settings import Refresh
+from tellshow_assets.pipeline.state import State
 from tellshow_assets.pipeline.study import Study, load_study
 
+JOB = "refresh"
+SCHEDULE, WATCH, MARK = "scheduled_refresh", "changed_files", "mark_unsynced"
 SECONDS_BETWEEN_LOOKS = 5
+_LAST_LOOK: dict[Path, tuple[str, State]] = {}
+_ON, _OFF = dg.DefaultSensorStatus.RUNNING, dg.DefaultSensorStatus.STOPPED
 
 
-def outline(study: Study) -> str:
-    """A fingerprint of what Dagster holds on to: the graph, the schedule and the sensor.
-
-    Each run reads the study anew, so other settings may change without a reload.
-    """
-    graph = [
-        (stage.name, stage.group, stage.description, stage.needs, stage.checks, stage.warnings, stage.step)
-        for stage in study_stages(study)
-    ]
-    return digest(graph, study.settings.refresh, study.named_files)
+def outline(study: Study, graph: Graph) -> str:
+    """A fingerprint of what Dagster holds on to. Each run reads the study anew, so all else needs no reload."""
+    stages = [(stage.name, stage.description, stage.sources, stage.step) for stage in graph.stages.values()]
+    return digest(stages, graph.needs, study.settings.refresh)
 
 
-def files_state(study: Study) -> str:
-    """A fingerprint that changes with any of the user's files."""
-    files = [path for name, path in files_under(study.folder).items() if not name.startswith(f"{RESULTS.parent}/")]
-    return digest(file_stamps([*files, *study.named_files]))
+def look(folder: Path, instance: dg.DagsterInstance) -> State:
+    """Tell Dagster how the study stands now. While no file or run changes, that takes next to no time."""
+    live, (before, state) = [run.run_id for run in live_runs(instance)], _LAST_LOOK.get(folder, ("", None))
+    files = [path for name, path in files_under(folder).items() if not name.startswith("results/report/")]
+    files += [*(state.study.named_files if state else ()), *(folder / PRIVATE).glob("working.duckdb*"), folder / REPORT]
+    now = digest(file_stamps(files), live, instance.root_directory)
+    if not state or now != before:
+        study = load_study(folder)
+        check_cron(study.settings.refresh)
+        state = State(study, study_graph(study))
+        (observe_sources if live else reconcile)(instance, state)  # a run tells Dagster of its own stages
+        _LAST_LOOK[folder] = now, state
+    return state
 
 
-def schedules(study: Study, job: Any, loaded: str) -> list[dg.ScheduleDefinition]:
-    """`loaded` is the outline that the job was made from."""
-    settings = study.settings.refresh
+def check_cron(settings: Refresh) -> None:
+    try:
+        dg.ScheduleDefinition(name=SCHEDULE, job_name=JOB, cron_schedule=settings.cron or "0 3 * * *")
+    except dg.DagsterInvalidDefinitionError as error:
+        raise StudyError(
+            f"study.toml has a mistake. refresh.cron: Dagster can't follow {settings.cron!r}. "
+            'Give minute, hour, day, month and weekday, as in "0 3 * * *".'
+        ) from error
+
+
+def follow_settings(instance: dg.DagsterInstance) -> None:
+    """Forget how the UI's switches were set, so that study.toml decides again."""
+    for each in instance.all_instigator_state():
+        if each.instigator_name in (SCHEDULE, WATCH, MARK) and each.status.value in ("RUNNING", "STOPPED"):
+            instance.delete_instigator_state(each.instigator_origin_id, each.selector_id)
+
+
+def automation(study: Study, graph: Graph) -> dg.Definitions:
+    settings, loaded = study.settings.refresh, outline(study, graph)
+    check_cron(settings)
+
+    def reason_to_wait(instance: dg.DagsterInstance) -> tuple[dg.SkipReason | None, str]:
+        """And a fingerprint of the study's files and settings."""
+        try:
+            state = look(study.folder, instance)
+        except (StudyError, StorageError) as error:
+            return dg.SkipReason(str(error)), ""
+        now = digest(list(state.versions.values()))
+        if outline(state.study, state.graph) != loaded:
+            return dg.SkipReason("The study's graph has changed. Under `dagster dev`, choose Reload definitions."), now
+        return dg.SkipReason("A run is waiting or working already.") if live_runs(instance) else None, now
+
+    @dg.sensor(name=MARK, minimum_interval_seconds=SECONDS_BETWEEN_LOOKS, default_status=_ON)
+    def mark(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Marks what the study's files and settings have outdated. It runs nothing."""
+        if context.cursor not in (None, digest(settings)):
+            follow_settings(context.instance)
+        context.update_cursor(digest(settings))
+        return reason_to_wait(context.instance)[0] or dg.SkipReason("The marks are up to date.")
+
+    status = _ON if settings.watch else _OFF
+
+    @dg.sensor(name=WATCH, job_name=JOB, minimum_interval_seconds=SECONDS_BETWEEN_LOOKS, default_status=status)
+    def watch(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Refreshes the study once its files have changed and are completely written."""
+        seen, refreshed = json.loads(context.cursor or "[null, null]")
+        reason, files = reason_to_wait(context.instance)
+        now = digest(files, os.getpid())  # a new start also resumes a refresh that was cut short
+        if now == refreshed:
+            reason = dg.SkipReason("No file has changed.")
+        elif now != seen:
+            reason = dg.SkipReason("Files have changed, and may still be being written.")
+        context.update_cursor(json.dumps([now, refreshed if reason else now]))
+        return reason or dg.RunRequest()
+
     if not settings.cron:
-        return []
+        return dg.Definitions(sensors=[mark, watch])
 
     @dg.schedule(
-        cron_schedule=settings.cron,
-        job=job,
+        settings.cron,
+        name=SCHEDULE,
+        job_name=JOB,
         execution_timezone=settings.timezone or get_localzone_name(),
         default_status=dg.DefaultScheduleStatus.RUNNING,
-        description="Asks remote sources for changes, then reads, retells, models and publishes what is new.",
     )
-    def scheduled_refresh(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        return _reason_to_wait(study, loaded, context.instance) or dg.RunRequest(tags={RECHECK_TAG: "true"})
+    def schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Asks remote sources for changes, then reads, retells, models and publishes what is new."""
+        return reason_to_wait(context.instance)[0] or dg.RunRequest(tags={RECHECK_TAG: "true"})
 
-    return [scheduled_refresh]
-
-
-def file_sensor(study: Study, job: Any, loaded: str) -> dg.SensorDefinition:
-    status = dg.DefaultSensorStatus
-
-    @dg.sensor(
-        job=job,
-        minimum_interval_seconds=SECONDS_BETWEEN_LOOKS,
-        default_status=status.RUNNING if study.settings.refresh.watch else status.STOPPED,
-        description="Refreshes the study once its files have changed and are completely written.",
-    )
-    def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        seen, refreshed = json.loads(context.cursor or "[null, null]")
-        now = digest(files_state(study), os.getpid())  # a new start also resumes a refresh that was cut short
-        context.update_cursor(json.dumps([now, refreshed]))
-        if now == refreshed:
-            return dg.SkipReason("No file has changed.")
-        if now != seen:
-            return dg.SkipReason("Files have changed, and may still be being written.")
-        if reason := _reason_to_wait(study, loaded, context.instance):
-            return reason
-        context.update_cursor(json.dumps([now, now]))
-        return dg.RunRequest()
-
-    return changed_files
-
-
-def _reason_to_wait(study: Study, loaded: str, instance: dg.DagsterInstance) -> dg.SkipReason | None:
-    try:
-        if outline(load_study(study.folder)) != loaded:
-            return dg.SkipReason("The study's graph has changed. Under `dagster dev`, choose Reload definitions.")
-    except StudyError as error:
-        return dg.SkipReason(str(error))
-    return dg.SkipReason("A run is waiting or working already.") if live_runs(instance) else None
+    return dg.Definitions(sensors=[mark, watch], schedules=[schedule])

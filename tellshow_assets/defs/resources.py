@@ -2,15 +2,19 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 
 import dagster as dg
 import psutil
 
-from tellshow_assets.defs.assets import PUBLISHED
+from tellshow_assets.core.errors import StorageError, StudyError
+from tellshow_assets.defs.events import observe_sources, reconcile
 from tellshow_assets.defs.home import forget_old_runs
 from tellshow_assets.lm.gpus import Card, find_cards
-from tellshow_assets.pipeline.run import Run, Stage
+from tellshow_assets.pipeline.graph import Graph
+from tellshow_assets.pipeline.publishing import publish
+from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.study import Study
 
 PROCESS_TAG = "tellshow/process"
@@ -19,20 +23,25 @@ SECONDS_TO_START = 300
 _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
 
-def run_resource(study: Study, stages: Sequence[Stage]) -> dg.ResourceDefinition:
+def run_resource(study: Study, graph: Graph) -> dg.ResourceDefinition:
     @dg.resource(description="The study's working database and cache, held by one run at a time.")
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
         assert context.run and context.instance
-        run_id = context.run.run_id
-        context.instance.add_run_tags(run_id, {PROCESS_TAG: f"{run_id[:8]} {_process_name(os.getpid())}"})
-        live_runs(context.instance)
-        names = [key.path[0] for key in context.run.asset_selection or ()]
-        if not (names or context.run.asset_check_selection):  # a run of everything has no selection
-            names = [*(stage.name for stage in stages), PUBLISHED]
-        with Run(study.private, stages, names) as run:
-            forget_old_runs(study, context.instance)
-            run.recheck = RECHECK_TAG in context.run.tags
+        instance, run_id, keys = context.instance, context.run.run_id, context.run.asset_selection
+        instance.add_run_tags(run_id, {PROCESS_TAG: f"{run_id[:8]} {_process_name(os.getpid())}"})
+        live_runs(instance)
+        is_whole = not (keys or context.run.asset_check_selection)  # a run of everything has no selection
+        names = [name for name in graph.stages if is_whole or dg.AssetKey(name) in (keys or ())]
+        with Run(study, graph, names, recheck=RECHECK_TAG in context.run.tags) as run:
+            forget_old_runs(study.folder, instance)
+            observe_sources(instance, run.state)
             yield run
+            if not all(isinstance(failure, StudyError) for failure in run.failures):
+                return  # it was stopped, or can't write
+            if run.failures and names and study.results.exists():
+                with suppress(StudyError, StorageError, OSError):  # one message is enough
+                    publish(run)
+            reconcile(instance, run.state)
 
     return run
 

@@ -7,14 +7,11 @@ from pathlib import Path
 import duckdb
 
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.schema import Table, View, literal
+from tellshow_assets.core.schema import literal
 from tellshow_assets.export.latex import RESULT_TABLES, latex_table
 from tellshow_assets.export.spreadsheets import write_workbook
 from tellshow_assets.sheets.write import write_csv
-from tellshow_assets.warehouse.tables import TABLES, VIEWS
-
-PUBLISHED: dict[str, Table | View] = {table.name: table for table in TABLES if table.published}
-PUBLISHED |= {view.name: view for view in VIEWS}
+from tellshow_assets.warehouse.tables import PUBLISHED
 
 
 def export_files(db: duckdb.DuckDBPyConnection, folder: Path, format: str, tables: Sequence[str]) -> Iterator[Path]:

@@ -26,7 +26,10 @@ _BACKENDS_OF = {
 
 
 class LanguageModel(Section):
-    backend: str = Field("local", description="This machine's processor, its GPUs, a server, or a table of retellings.")
+    backend: str = Field(
+        "local",
+        description="local (this machine's processor), vllm (its GPUs), openai (a server), import, or your own.",
+    )
     model: str = Field(
         DEFAULT_MODEL, min_length=1, description="A Hugging Face repository, a file or folder, or a server's model."
     )

@@ -52,3 +52,8 @@ class Results(Mapping[str, pd.DataFrame]):
 
     def __repr__(self) -> str:
         return f"<The results of {self.folder}: {', '.join(self)}>"
+
+
+def open_study(study: str | Path | None = None) -> Results:
+    """A study's published tables as pandas data frames, as in `open_study("novels")["themes"]`."""
+    return Results(study)

@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -16,16 +17,18 @@ from tellshow_assets.lm.grid import grid
 from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.pipeline.settings import Settings
+from tellshow_assets.topics.registry import METHODS
 
 
 @dataclass(frozen=True)
 class Study:
     folder: Path
     settings: Settings
+    private: Path  # the folder of its stores
 
     @property
-    def private(self) -> Path:
-        return self.folder / PRIVATE
+    def cache(self) -> Path:
+        return self.private / "cache.sqlite"
 
     @property
     def results(self) -> Path:
@@ -39,7 +42,7 @@ class Study:
     @cached_property
     def cells(self) -> list[Retelling]:
         """Every language model with every prompt and repeat, if a method reads retellings."""
-        retells = {"retell", "showtell"}.intersection(self.settings.topics.methods)
+        retells = any(METHODS[name].is_retold for name in self.settings.topics.methods)
         return grid(self.language_models, self.settings.retell) if retells else []
 
     @property
@@ -58,7 +61,7 @@ class Study:
 def load_study(named: str | Path | None = None) -> Study:
     folder = study_folder(named)
     path = folder / SETTINGS
-    return Study(folder, _read_settings(path) if path.exists() else Settings())
+    return Study(folder, _read_settings(path) if path.exists() else Settings(), folder / PRIVATE)
 
 
 def _read_settings(path: Path) -> Settings:
@@ -66,14 +69,19 @@ def _read_settings(path: Path) -> Settings:
     if decoded is None:
         raise StudyError(f"{path} is not text. Save it as plain text, in UTF-8.")
     try:
-        return Settings.model_validate(tomllib.loads(decoded))
+        return checked_settings(tomllib.loads(decoded), str(path))
     except tomllib.TOMLDecodeError as error:
         raise StudyError(
             f'{path} is not valid TOML: {error}. Text needs straight quotes, as in name = "text", a path needs '
             "forward slashes, and each [section] may appear only once."
         ) from error
+
+
+def checked_settings(given: dict[str, Any], origin: str) -> Settings:
+    try:
+        return Settings.model_validate(given)
     except ValidationError as error:
-        raise StudyError(f"{path} has a mistake. {_explain(error)}") from error
+        raise StudyError(f"{origin} has a mistake. {_explain(error)}") from error
 
 
 def _explain(error: ValidationError) -> str:

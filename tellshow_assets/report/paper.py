@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from tellshow_assets.corpus.language import language_name
 from tellshow_assets.report.files import records
-from tellshow_assets.topics import lda
+from tellshow_assets.topics.methods import lda
 from tellshow_assets.trends import estimates
 from tellshow_assets.validation.scores import pairwise
 

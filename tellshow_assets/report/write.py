@@ -30,7 +30,6 @@ def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> No
     study = {
         "title": title,
         "counts": counts,
-        "outdated": [name for (name,) in db.sql("SELECT asset FROM freshness WHERE status != 'current'").fetchall()],
         "book_text": book_text,
         "stable": sweep.STABLE,
         "one_book": sweep.ONE_BOOK if counts["books"] >= sweep.MIN_BOOKS else 1,
@@ -46,6 +45,7 @@ def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> No
         title=title,
         counts=counts,
         views=views,
+        outdated=db.sql("SELECT asset, reason, version FROM freshness WHERE status != 'current'").fetchall(),
         data=files.add("data", [digest(file) for file in data], lambda: data),
         static=files.add("static", static, lambda: static),
         scripts=[name for name, _ in static if name.endswith(".js")],

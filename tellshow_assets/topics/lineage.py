@@ -1,5 +1,7 @@
 """Keeping a topic's number and label through a refit, so that what a scholar has written about it stays true."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,19 @@ from tellshow_assets.topics.result import Fit
 
 SAME_TOPIC = 0.5  # the least cosine between two fits' word weights at which a topic counts as the same
 LABEL_WORDS = 3
+SEEN = "topic label seen"  # in the cache: each refitted model as it was when its topics were last named
+Outline = Sequence[tuple[str, Sequence[str]]]  # a model's topics in order: each one's lineage and ten words
+
+
+def outline(fit: Fit) -> Outline:
+    assert fit.lineage is not None
+    return [(str(lineage), fit.top_words(topic, 10)) for topic, lineage in enumerate(fit.lineage)]
+
+
+def model_parts(model_id: str) -> tuple[str, int, int]:
+    """Its method and lens, its k and its seed."""
+    match = re.fullmatch(r"(.+)_k(\d+)_s(\d+)", model_id)
+    return (match[1], int(match[2]), int(match[3])) if match else ("", 0, 0)
 
 
 def continue_from(previous: Fit | None, fit: Fit) -> Fit:

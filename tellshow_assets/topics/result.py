@@ -22,6 +22,8 @@ class Fit:
     placed: np.ndarray | None = None  # like `weights`, but from each passage's text alone, retold or not
     inferred: np.ndarray | None = None  # which passages were not retold, so that their weights are those placed
     lineage: np.ndarray | None = None  # for each topic, an id that it keeps through refits
+    centres: np.ndarray | None = None  # a row for each topic, which the method needs to place further passages
+    origin: np.ndarray | None = None  # whatever else it needs for that
 
     def top_words(self, topic: int, count: int) -> list[str]:
         weights = self.word_weights[topic]
@@ -48,10 +50,33 @@ class Fit:
             weights=self.weights[:, order],
             labels=None if self.labels is None else self.labels[order],
             placed=None if self.placed is None else self.placed[:, order],
+            centres=None if self.centres is None else self.centres[order],
         )
+
+    def with_passages(self, weights: pd.DataFrame) -> Self:
+        """With further passages, whose weights come by passage id."""
+        ids = np.concatenate([self.passage_ids, weights.index.to_numpy(str)])
+        return replace(self, passage_ids=ids, weights=np.vstack([self.weights, weights.to_numpy(self.weights.dtype)]))
+
+    def without_passages(self) -> Self:
+        return replace(self, passage_ids=self.passage_ids[:0], weights=self.weights[:0], placed=None, inferred=None)
 
     def largest_first(self, lengths: pd.Series) -> Self:
         return self.reordered(np.argsort(-(lengths[self.passage_ids].to_numpy() @ self.scores), kind="stable"))
+
+
+def checked(fit: Fit) -> Fit:
+    """A fit as arrays, from a method that may be anyone's. Raises ValueError if its parts don't fit together."""
+    fit = replace(fit, words=np.asarray(fit.words, str), passage_ids=np.asarray(fit.passage_ids, str))
+    fit = replace(fit, word_weights=np.asarray(fit.word_weights), weights=np.asarray(fit.weights))
+    k = len(fit.word_weights)
+    for name, rows, columns in [("word_weights", k, len(fit.words)), ("weights", len(fit.passage_ids), k)]:
+        array = getattr(fit, name)
+        if array.shape != (rows, columns):
+            raise ValueError(f"its `{name}` should have {rows} rows and {columns} columns, and is {array.shape}")
+        if not ((array >= 0) & (array <= 1)).all():
+            raise ValueError(f"its `{name}` should lie between 0 and 1: divide each row by its sum")
+    return fit
 
 
 def topic_words(fit: Fit) -> pd.DataFrame:

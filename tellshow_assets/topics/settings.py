@@ -85,8 +85,10 @@ class Showtell(Section):
 
 
 class Topics(Section):
-    methods: Annotated[list[Literal["showtell", "retell", "lda", "topicgpt"]], BeforeValidator(listed)] = Field(
-        ["showtell", "retell", "lda"], min_length=1, description="showtell, retell, lda or topicgpt. The first leads."
+    methods: Annotated[list[str], BeforeValidator(listed)] = Field(
+        ["showtell", "retell", "lda"],
+        min_length=1,
+        description="showtell, retell, lda, topicgpt or your own. The first leads.",
     )
     k: Annotated[list[Annotated[int, Field(ge=2, le=2000)] | Literal["topicgpt"]], BeforeValidator(listed)] | None = (
         Field(

@@ -60,7 +60,7 @@ TOPIC_MODELS = Table(
     "One row for each method, language model, prompt, k and seed.",
     (
         MODEL_ID,
-        Column("method", "VARCHAR", "How its topics were found.", values=("showtell", "retell", "lda", "topicgpt")),
+        Column("method", "VARCHAR", "How its topics were found."),
         optional(LM),
         optional(PROMPT),
         optional(REPEAT),
@@ -88,6 +88,25 @@ TOPICS = Table(
         weight("The topic's share of the modelled text.", "share"),
     ),
     key=("model_id", "topic"),
+)
+# What a method's stage finds, before the study's order of methods and the user's names are put to it.
+FITS = Table(
+    "fits",
+    "The fitted models, which are in the cache.",
+    (
+        *TOPIC_MODELS.columns,
+        Column("fit", "VARCHAR", "Its key in the cache."),
+        Column("documents", "VARCHAR", "The stage whose words it has.", optional=True),
+    ),
+    key=("model_id",),
+    published=False,
+)
+FOUND_TOPICS = Table(
+    "found_topics",
+    "The topics of every model, labelled by their words.",
+    (*TOPICS.columns, Column("lineage", "VARCHAR", "An id that the topic keeps through refits.")),
+    key=TOPICS.key,
+    published=False,
 )
 TOPIC_WORDS = Table(
     "topic_words",

@@ -8,6 +8,7 @@ from tellshow_assets.core.section import Language, Section, listed
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.validation.annotations.values import value_key
 
+DEFAULT_DRAW = 200  # passages to annotate
 Texts = Annotated[list[str], BeforeValidator(listed)]
 # `yes = [1, 2]` and `yes = true` mean the cells that a spreadsheet shows so.
 Values = Annotated[list[str], BeforeValidator(lambda given: [str(value) for value in listed(given)])]

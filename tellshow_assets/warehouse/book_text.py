@@ -5,7 +5,7 @@ from collections.abc import Callable
 from duckdb import DuckDBPyConnection
 
 from tellshow_assets.core.schema import Column, Table, literal
-from tellshow_assets.warehouse.tables import TABLES, VIEWS
+from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS
 
 LONG = 60  # characters
 _QUOTED = literal(rf"""(^|\s)('([^'\\]|\\.){{{LONG},}}'|"[^"]{{{LONG},}}")""")
@@ -21,7 +21,13 @@ _WITHOUT = {
 
 def without_book_text(db: DuckDBPyConnection) -> DuckDBPyConnection:
     """The same connection, on which no table or view shows book text from now on. Its cursors still would."""
-    return shadow_tables(db, lambda table, stored: f"SELECT {', '.join(map(_without, table.columns))} FROM {stored}")
+    [(database,)] = db.sql("SELECT current_database()").fetchall()
+
+    def select(table: Table) -> str:
+        columns = ", ".join(map(_without, table.columns))
+        return f'SELECT {columns} FROM "{database}".main.{table.name}'
+
+    return shadow_tables(db, select)
 
 
 def _without(column: Column) -> str:
@@ -29,10 +35,9 @@ def _without(column: Column) -> str:
     return f"{_WITHOUT[column.book_text].format(name=name, long=LONG, quoted=_QUOTED)} AS {name}"
 
 
-def shadow_tables(db: DuckDBPyConnection, select: Callable[[Table, str], str]) -> DuckDBPyConnection:
-    """On this connection only, let each table's name mean a query on the stored table, and the views follow."""
-    database = db.sql("SELECT current_database()").fetchall()[0][0]
-    queries = {table.name: select(table, f'"{database}".main.{table.name}') for table in TABLES if table.published}
+def shadow_tables(db: DuckDBPyConnection, select: Callable[[Table], str]) -> DuckDBPyConnection:
+    """On this connection only, let each table's name mean a query, and the views follow."""
+    queries = {table.name: select(table) for table in TABLES if table.published and table != FRESHNESS}
     for name, query in (queries | {view.name: view.query for view in VIEWS}).items():
         db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {query}")
     return db

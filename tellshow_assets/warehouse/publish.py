@@ -2,37 +2,77 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.digests import file_digest
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.progress import log
 from tellshow_assets.core.schema import Table, View, literal
-from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS
-from tellshow_assets.warehouse.working import Working
+from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS, names_read
+from tellshow_assets.warehouse.working import Working, Writers, rows_of
 
 
 @contextmanager
-def drafted_database(working: Working, target: Path, current: Mapping[str, bool]) -> Iterator[Path]:
-    """A draft with the rows of the stages that are current. It is published if the block succeeds."""
+def drafted_database(target: Path, fill: Callable[[Path], None]) -> Iterator[Path]:
+    """A draft that `fill` has written. It is published if the block succeeds."""
     with _draft_of(target) as draft:
-        with working.connection(folder=target.parent) as db:
-            _fill(db, draft, current)
+        fill(draft)
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         yield draft
         _swap(draft, target)
 
 
+def fill_anew(working: Working, tables: Writers, freshness: pd.DataFrame, draft: Path) -> None:
+    with working.connection(folder=draft.parent) as db, _attached(db, draft, freshness):
+        for table in TABLES:
+            if table.published and table is not FRESHNESS:
+                _copy(db, table, rows_of(table, tables.get(table, ())))
+        db.execute("USE draft")
+        for view in VIEWS:
+            _create(db, view)
+
+
+def fill_as_before(working: Working, published: Path, freshness: pd.DataFrame, draft: Path) -> None:
+    """Only `freshness` is new."""
+    shutil.copyfile(published, draft)
+    with working.connection(folder=draft.parent) as db, _attached(db, draft, freshness):
+        pass
+
+
 @contextmanager
-def drafted_files(folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache) -> Iterator[None]:
-    """Drafts of these files. If the block succeeds they are published, and our files that are out of date removed.
+def _attached(db: duckdb.DuckDBPyConnection, draft: Path, freshness: pd.DataFrame) -> Iterator[None]:
+    # The old storage version is what lets DuckDB 1.x clients open the file.
+    db.execute(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
+    db.begin()
+    db.register("states", freshness)
+    _copy(db, FRESHNESS, "FROM states")
+    yield
+    db.commit()
+    db.execute("CHECKPOINT draft")
+
+
+def _copy(db: duckdb.DuckDBPyConnection, table: Table, query: str) -> None:
+    name = f"draft.{table.name}"
+    db.execute(f"CREATE OR REPLACE TABLE {name} ({table.column_definitions})")
+    db.execute(f"INSERT INTO {name} SELECT {table.column_list} FROM ({query})")
+    db.execute(f"COMMENT ON TABLE {name} IS {literal(table.comment)}")
+    for column in table.columns:
+        db.execute(f'COMMENT ON COLUMN {name}."{column.name}" IS {literal(column.comment)}')
+
+
+@contextmanager
+def drafted_files(
+    folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache, kept: Collection[str] = ()
+) -> Iterator[None]:
+    """Drafts of these files. If the block succeeds they are published, and our others removed, but for `kept`.
 
     A file that someone has changed, such as a sheet filled in where it lay, is set aside and never lost.
     """
@@ -50,11 +90,11 @@ def drafted_files(folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache
                 _set_aside_if_edited(folder / name, cache.get("published file", name))
                 drafts[name].replace(folder / name)
             cache.put("published file", name, fingerprint)
-    for name in cache.keys("published file").difference(fingerprints):
+    for name in cache.keys("published file").difference(fingerprints, kept):
         if (folder / name).resolve().is_relative_to(folder.resolve()):  # the cache may be someone else's
             _set_aside_if_edited(folder / name, cache.get("published file", name))
             (folder / name).unlink(missing_ok=True)
-    cache.keep_only("published file", fingerprints)
+    cache.keep_only("published file", [*fingerprints, *kept])
 
 
 @contextmanager
@@ -74,53 +114,21 @@ def _draft_of(path: Path) -> Iterator[Path]:
         clear()
 
 
-def _fill(db: duckdb.DuckDBPyConnection, draft: Path, current: Mapping[str, bool]) -> None:
-    # The old storage version is what lets DuckDB 1.x clients open the file.
-    db.execute(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
-    db.begin()
-    for table in TABLES:
-        if table.published:
-            _copy(db, table, [stage for stage, is_current in current.items() if is_current])
-    states = [(stage, "current" if is_current else "out of date") for stage, is_current in current.items()]
-    db.executemany(f"INSERT INTO draft.{FRESHNESS.name} VALUES (?, ?)", states)
-    db.execute("USE draft")
-    for view in VIEWS:
-        _create(db, view)
-    db.commit()
-    db.execute("CHECKPOINT draft")
-
-
 def _set_aside_if_edited(path: Path, as_written: str | None) -> None:
     if path.suffix in {".csv", ".xlsx"} and path.exists() and (found := file_digest(path)) != as_written:
         kept = path.rename(path.with_stem(f"{path.stem} (edited {found[:6]})"))
         log.warning(f"{path} was edited, so it is kept as {kept.name}. A filled sheet belongs in annotations/.")
 
 
-def _copy(db: duckdb.DuckDBPyConnection, table: Table, stages: list[str]) -> None:
-    name = f"draft.{table.name}"
-    db.execute(f"CREATE TABLE {name} ({table.column_definitions})")
-    db.execute(
-        f"INSERT INTO {name} SELECT {table.column_list} FROM {table.name} WHERE list_contains(?, stage)",
-        [stages],
-    )
-    db.execute(f"COMMENT ON TABLE {name} IS {literal(table.comment)}")
-    for column in table.columns:
-        db.execute(f'COMMENT ON COLUMN {name}."{column.name}" IS {literal(column.comment)}')
-
-
 def _create(db: duckdb.DuckDBPyConnection, view: View) -> None:
     db.execute(f"CREATE VIEW {view.name} AS {view.query}")
     db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.comment)}")
-    read = _names_read(view)
-    tables = [*TABLES, *(table for table in reversed(TABLES) if table.name in read)]  # the last comment wins
+    read = names_read(view)
+    published = [table for table in TABLES if table.published]
+    tables = [*published, *(table for table in reversed(published) if table.name in read)]  # the last comment wins
     comments = {column.name: column.comment for table in tables for column in table.columns} | view.comments
     for name in db.table(view.name).columns:
         db.execute(f'COMMENT ON COLUMN {view.name}."{name}" IS {literal(comments[name])}')
-
-
-def _names_read(view: View) -> set[str]:
-    names = set(re.findall(r"(?:FROM|JOIN)\s+(\w+)", view.query))
-    return names.union(*(_names_read(other) for other in VIEWS if other.name in names - {view.name}))
 
 
 def _swap(draft: Path, target: Path) -> None:

@@ -1,15 +1,25 @@
 """Every table and view. Each package declares its own; those here describe the results as a whole."""
 
+import re
 from importlib import import_module
 
 from tellshow_assets.core.schema import Column, Table, View
 
+CURRENT, OUT_OF_DATE, SUPERSEDED = "current", "out of date", "superseded"
 FRESHNESS = Table(
     "freshness",
-    "Which assets this file holds. An asset that is out of date has no rows in it.",
+    "Whether each asset's rows follow from the study's files and settings, as they were at the last run.",
     (
         Column("asset", "VARCHAR", "The asset's name in Dagster."),
-        Column("status", "VARCHAR", "'current' or 'out of date'.", values=("current", "out of date")),
+        Column(
+            "status",
+            "VARCHAR",
+            "'current'; 'out of date'; or 'superseded', if a partial run has put newer rows in results/partial/.",
+            values=(CURRENT, OUT_OF_DATE, SUPERSEDED),
+        ),
+        Column("reason", "VARCHAR", "Why it is not current.", optional=True),
+        Column("tables", "VARCHAR[]", "The tables that it fills."),
+        Column("version", "VARCHAR", "A fingerprint of its rows in this file; null if it has none.", optional=True),
     ),
     key=("asset",),
 )
@@ -33,8 +43,16 @@ STUDY_SETTINGS = Table(
     key=("name",),
 )
 
-_PACKAGES = ["corpus", "labels", "lm", "topics", "topics.topicgpt", "validation.scores", "trends"]
+_PACKAGES = ["corpus", "labels", "lm", "topics", "topics.methods.topicgpt", "validation.scores", "trends"]
 _PACKAGES += ["validation.annotations", "validation.concepts", "validation.ratings"]
 _DECLARED = [value for name in _PACKAGES for value in vars(import_module(f"tellshow_assets.{name}.tables")).values()]
 TABLES = (*dict.fromkeys(value for value in _DECLARED if isinstance(value, Table)), FRESHNESS, FORMS, STUDY_SETTINGS)
 VIEWS = tuple(value for value in _DECLARED if isinstance(value, View))
+PUBLISHED: dict[str, Table | View] = {table.name: table for table in TABLES if table.published}
+PUBLISHED |= {view.name: view for view in VIEWS}
+
+
+def names_read(view: View) -> set[str]:
+    """The tables and views that it reads, directly or not."""
+    names = set(re.findall(r"(?:FROM|JOIN)\s+(\w+)", view.query))
+    return names.union(*(names_read(other) for other in VIEWS if other.name in names - {view.name}))

@@ -14,7 +14,7 @@ from tellshow_assets.corpus.library import read_library
 from tellshow_assets.corpus.shelf import book_files, load_chapters, metadata_files
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages.corpus import corpus_stages
-from tellshow_assets.pipeline.stages.validation.annotations import load_items
+from tellshow_assets.pipeline.stages.validation.loading import load_items
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.studies import STORIES
 

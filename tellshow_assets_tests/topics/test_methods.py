@@ -8,9 +8,9 @@ from sklearn.metrics import adjusted_rand_score
 from tellshow_assets.topics import result
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.embedding import unit
-from tellshow_assets.topics.lda import default_k, fit_lda, place
+from tellshow_assets.topics.methods.lda import default_k, fit_lda, place
+from tellshow_assets.topics.methods.showtell import Embedded, fit_showtell
 from tellshow_assets.topics.result import Fit
-from tellshow_assets.topics.showtell import Embedded, fit_showtell
 
 THEMES = [["sea", "ship", "storm"], ["love", "kiss", "bride"], ["debt", "coin", "rent"]]
 BAGS = {f"p{n}": " ".join(np.random.default_rng(n).choice(THEMES[n % 3], 30)) for n in range(60)}

@@ -1,20 +1,20 @@
 """The stages that score every model and topic, whatever the method."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, groupby, permutations
 
-import duckdb
 import numpy as np
 import pandas as pd
 
+from tellshow_assets.corpus.tables import BOOKS, PASSAGES
+from tellshow_assets.labels.tables import PASSAGE_THEMES
 from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.lm.tables import RETELLINGS
-from tellshow_assets.pipeline.run import Built, Run, Stage
-from tellshow_assets.pipeline.stages.corpus import SAMPLE
-from tellshow_assets.pipeline.stages.models import Model, load_models
-from tellshow_assets.pipeline.study import Study
+from tellshow_assets.pipeline.inputs import Inputs
+from tellshow_assets.pipeline.stage import Built, From, Stage
+from tellshow_assets.pipeline.stages.loading import MODELS, Model, load_models, retellings_of
 from tellshow_assets.topics.tables import DOCUMENTS
 from tellshow_assets.validation.scores import sweep, trust, words
 from tellshow_assets.validation.scores.labelled import OVERALL, label_scores, prominent_topics
@@ -31,53 +31,48 @@ from tellshow_assets.validation.scores.tables import (
 Pairs = list[tuple[Retelling, Retelling]]
 
 
-def score_stages(study: Study, models: tuple[str, ...], labels: tuple[str, ...]) -> list[Stage]:
-    """`models` names the stages that fit models, and `labels` those that label passages."""
-    pairs = [(a, b) for a, b in combinations(study.cells, 2) if a.lm_name == b.lm_name]
+def score_stages(cells: Sequence[Retelling]) -> list[Stage]:
+    pairs = [(a, b) for a, b in combinations(cells, 2) if a.lm_name == b.lm_name]
     topic_trust = Stage(
         "topic_trust",
-        "scores",
+        "evidence",
         "Each topic's stability across seeds, its coherence and its main book and author, and a sweep over k.",
-        (TOPIC_TRUST, TOPIC_MATCHES, K_SWEEP),
-        partial(_trust, models),
-        tuple,
-        needs=(*SAMPLE, *models),
+        _trust,
+        writes=[TOPIC_TRUST, TOPIC_MATCHES, K_SWEEP],
+        reads=[BOOKS, PASSAGES, DOCUMENTS, *MODELS],
     )
     scores = Stage(
         "scores",
-        "scores",
+        "evidence",
         "Every model's precision and recall against the labels, and the scores that need no labels.",
-        (SCORES, THEME_TOPICS),
-        partial(_scores, models, labels),
-        tuple,
-        needs=(*SAMPLE, *labels, *models, "topic_trust"),
+        _scores,
+        writes=[SCORES, THEME_TOPICS],
+        reads=[PASSAGES, PASSAGE_THEMES, TOPIC_TRUST, *MODELS],
     )
     divergence = Stage(
         "prompt_divergence",
-        "scores",
+        "evidence",
         "How far a language model's words differ between prompts.",
-        (PROMPT_DIVERGENCE,),
         partial(_divergence, pairs),
-        tuple,
-        needs=tuple(dict.fromkeys(f"retellings_{cell.name}" for pair in pairs for cell in pair)),
+        writes=[PROMPT_DIVERGENCE],
+        reads=[From(RETELLINGS, [retellings_of(cell) for pair in pairs for cell in pair])],
     )
     return [topic_trust, scores, *([divergence] if pairs else [])]
 
 
-def _scores(stages: tuple[str, ...], label_stages: tuple[str, ...], run: Run) -> Built:
-    labels = run.working.query(
-        """SELECT passage_id, book_id, source, tag, theme FROM passage_themes t JOIN passages USING (passage_id)
-        WHERE theme IS NOT NULL AND list_contains(?, t.stage) ORDER BY ALL""",
-        [list(label_stages)],
+def _scores(inputs: Inputs) -> Built:
+    labels = inputs.sql(
+        """SELECT passage_id, book_id, source, tag, theme FROM passage_themes JOIN passages USING (passage_id)
+        WHERE theme IS NOT NULL ORDER BY ALL"""
     )
-    npmi = run.working.read(TOPIC_TRUST, "topic_trust").dropna(subset="npmi").groupby("model_id")["npmi"].mean()
+    npmi = inputs.read(TOPIC_TRUST).dropna(subset="npmi").groupby("model_id")["npmi"].mean()
     scores, prominent = [], []
-    for model in load_models(run, stages):
+    for model in load_models(inputs):
         named = {"model_id": model.model_id}
         scores += [row | named for row in [*label_scores(model.fit, labels), *_label_free(model, npmi)]]
         prominent += [row | named for row in prominent_topics(model.fit, labels)]
     rows = pd.DataFrame(scores, columns=SCORES.names)
-    return Built({SCORES: rows, THEME_TOPICS: prominent}, preview=_leaderboard(rows, run) if scores else None)
+    return Built({SCORES: rows, THEME_TOPICS: prominent}, preview=_leaderboard(rows, inputs) if scores else None)
 
 
 def _label_free(model: Model, npmi: pd.Series) -> list[dict[str, object]]:
@@ -93,17 +88,19 @@ def _top_words(model: Model) -> list[list[str]]:
     return [model.fit.top_words(topic, words.SCORED_WORDS) for topic in range(model.described["k"])]
 
 
-def _leaderboard(scores: pd.DataFrame, run: Run) -> pd.DataFrame:
-    with duckdb.connect() as db:
+def _leaderboard(scores: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
+    with inputs.connection() as db:
         db.register("scores", scores)
-        db.register("topic_models", run.working.query("SELECT * FROM topic_models"))
         return db.sql(LEADERBOARD.query).df().drop(columns="repeat").dropna(axis=1, how="all")
 
 
-def _trust(stages: tuple[str, ...], run: Run) -> Built:
-    passages = run.working.query("SELECT passage_id, book_id, author FROM passages JOIN books USING (book_id)")
+def _trust(inputs: Inputs) -> Built:
+    passages = inputs.sql("SELECT passage_id, book_id, author FROM passages JOIN books USING (book_id)")
     passages = passages.set_index("passage_id")
-    parts = [part for stage in stages for part in _trust_of_stage(stage, passages, run)]
+    by_stage = groupby(load_models(inputs), key=lambda model: (model.described["stage"], model.described["documents"]))
+    parts = [
+        part for (_, source), own in by_stage for part in _trust_of_stage(own, passages, _reference(source, inputs))
+    ]
     if not parts:
         return Built({})
     topics, matches = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
@@ -120,12 +117,13 @@ def _trust(stages: tuple[str, ...], run: Run) -> Built:
     return Built({TOPIC_TRUST: topics, TOPIC_MATCHES: matches, K_SWEEP: ks}, notes, preview=preview)
 
 
-def _trust_of_stage(stage: str, passages: pd.DataFrame, run: Run) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+def _trust_of_stage(
+    models: Iterable[Model], passages: pd.DataFrame, reference: words.Reference | None
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """For each k, the topics of all its seeds, and their matches."""
-    reference = _reference(stage, run)
     topics: dict[int, list[pd.DataFrame]] = defaultdict(list)
     profiles: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
-    for model in load_models(run, [stage]):
+    for model in models:
         k, described = model.described["k"], {name: model.described[name] for name in ["model_id", *sweep.FAMILY]}
         npmi = np.array([reference and reference.coherence(top) for top in _top_words(model)], float)
         owned = trust.ownership(trust.strongest_topics(model.fit), passages, k)
@@ -139,17 +137,16 @@ def _trust_of_stage(stage: str, passages: pd.DataFrame, run: Run) -> Iterator[tu
         yield pd.concat(topics[k]).reset_index(), pd.concat(matches or [pd.DataFrame(columns=TOPIC_MATCHES.names)])
 
 
-def _reference(stage: str, run: Run) -> words.Reference | None:
+def _reference(source: str | None, inputs: Inputs) -> words.Reference | None:
     """The texts that a stage's topic words come from. A method that only names its topics has none."""
-    sources = [name for name in run.stages[stage].needs if DOCUMENTS in run.stages[name].tables]
-    texts = run.working.read(DOCUMENTS, sources[-1])["tokens"].tolist() if sources else []
+    texts = inputs.read(DOCUMENTS, source)["tokens"].tolist() if source else []
     return words.Reference(texts) if any(texts) else None
 
 
-def _divergence(pairs: Pairs, run: Run) -> Built:
+def _divergence(pairs: Pairs, inputs: Inputs) -> Built:
     rows = []
     for a, b in pairs:
-        first, second = (run.working.read(RETELLINGS, f"retellings_{c.name}").query("status == 'ok'") for c in (a, b))
+        first, second = (inputs.read(RETELLINGS, retellings_of(c)).query("status == 'ok'") for c in (a, b))
         both = first.merge(second, on="passage_id")
         if len(both):
             divergence = words.jensen_shannon(both["text_x"], both["text_y"])

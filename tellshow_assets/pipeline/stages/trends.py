@@ -1,15 +1,17 @@
 """The stages that set topics against the books' years and metadata."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import pandas as pd
 
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.corpus.tables import REJECTED
-from tellshow_assets.pipeline.run import Built, Run, Stage
-from tellshow_assets.pipeline.stages.models import load_models
+from tellshow_assets.corpus.tables import BOOK_METADATA, BOOKS, PASSAGES, REJECTED
+from tellshow_assets.pipeline.inputs import Inputs
+from tellshow_assets.pipeline.stage import Built, Stage
+from tellshow_assets.pipeline.stages import sources
+from tellshow_assets.pipeline.stages.loading import LEFT_OUT, MODELS, load_models, passage_facts
 from tellshow_assets.topics.result import book_shares
+from tellshow_assets.topics.tables import BOOK_TOPICS, TOPIC_MODELS, TOPICS
 from tellshow_assets.trends import overview
 from tellshow_assets.trends.answer import answer
 from tellshow_assets.trends.books import Books
@@ -22,45 +24,40 @@ from tellshow_assets.trends.tables import (
     QUESTION_TOPICS,
     TOPIC_PAIRS,
 )
+from tellshow_assets.validation.concepts.tables import CONCEPT_TOPICS
+from tellshow_assets.validation.scores.tables import TOPIC_MATCHES
 
-_QUESTIONS_READ = {"books", "topics", "book_topics", "topic_matches", "concept_topics"}
 
-
-def trend_stages(questions: Sequence[Question], earlier: Sequence[Stage]) -> list[Stage]:
-    models = _writers(earlier, {"topic_models"})
+def trend_stages(questions: Sequence[Question]) -> list[Stage]:
     shares = Stage(
         "group_shares",
-        "trends",
+        "evidence",
         "The leading model's topics by decade, by metadata and by place in the narrative, and which occur together.",
-        (GROUP_SHARES, PLACE_SHARES, TOPIC_PAIRS),
-        partial(_overview, models),
-        tuple,
-        needs=_writers(earlier, {"books", "passages", "topic_models"}),
+        _overview,
+        writes=[GROUP_SHARES, PLACE_SHARES, TOPIC_PAIRS],
+        reads=[BOOKS, BOOK_METADATA, PASSAGES, *MODELS],
     )
     answers = Stage(
         "question_answers",
-        "trends",
+        "evidence",
         "The answers to the study's questions of literary history.",
-        (QUESTION_ANSWERS, QUESTION_TOPICS, REJECTED),
-        partial(_answers, questions),
-        lambda: questions,
-        needs=_writers(earlier, _QUESTIONS_READ),
+        _answers,
+        writes=[QUESTION_ANSWERS, QUESTION_TOPICS, REJECTED],
+        reads=[BOOKS, BOOK_METADATA, TOPIC_MODELS, TOPICS, BOOK_TOPICS, TOPIC_MATCHES, CONCEPT_TOPICS],
+        sources=[sources.QUESTIONS],
+        warnings={LEFT_OUT: "Every question has an answer."},
     )
     return [shares, answers] if questions else [shares]
 
 
-def _writers(stages: Sequence[Stage], tables: set[str]) -> tuple[str, ...]:
-    return tuple(stage.name for stage in stages if tables.intersection(table.name for table in stage.tables))
-
-
-def _books(run: Run) -> Books:
-    with run.working.connection() as db:
+def _books(inputs: Inputs) -> Books:
+    with inputs.connection() as db:
         return Books.load(db)
 
 
-def _overview(models: tuple[str, ...], run: Run) -> Built:
-    model, books = next(load_models(run, models), None), _books(run)
-    passages = run.working.query("SELECT passage_id, book_id, kind, words, place FROM passages").set_index("passage_id")
+def _overview(inputs: Inputs) -> Built:
+    model, books = next(load_models(inputs), None), _books(inputs)
+    passages = passage_facts(inputs)
     if model is None or not (passages["kind"][model.fit.passage_ids] == "chunk").any():
         return Built({})
     shares = book_shares(model.fit, passages)
@@ -72,12 +69,12 @@ def _overview(models: tuple[str, ...], run: Run) -> Built:
     return Built({table: frame.assign(model_id=model.model_id) for table, frame in rows.items()})
 
 
-def _answers(questions: Sequence[Question], run: Run) -> Built:
+def _answers(inputs: Inputs) -> Built:
     """A question that can't be answered, as when its topic has gone, is reported and stops nothing."""
-    books, rows, topics, notes, problems = _books(run), [], [], [], []
-    for question in questions:
+    books, rows, topics, notes, problems = _books(inputs), [], [], [], []
+    for question in inputs.settings.question:
         try:
-            with run.working.connection() as db:
+            with inputs.connection() as db:
                 group = load_group(db, question.topics, question.model, questions=False)
             topics += [(question.name, group.model_id, *topic) for topic in group.labels.items()]
             found = answer(group, books, question.by, question.where)
@@ -91,4 +88,4 @@ def _answers(questions: Sequence[Question], run: Run) -> Built:
         QUESTION_TOPICS: topics,
         REJECTED: [("part", "study.toml", None, problem) for problem in problems],
     }
-    return Built(tables, problems + notes)
+    return Built(tables, problems + notes, {LEFT_OUT: problems})

@@ -9,10 +9,10 @@ from tellshow_assets.corpus.language import language_name
 from tellshow_assets.corpus.tables import REJECTED
 from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.lm.tables import RETELLINGS
-from tellshow_assets.pipeline.run import Built, Run, Stage
-from tellshow_assets.pipeline.stages.corpus import SAMPLE, load_passages
-from tellshow_assets.pipeline.stages.retellings import require_enough
-from tellshow_assets.pipeline.study import Study
+from tellshow_assets.pipeline.inputs import Inputs
+from tellshow_assets.pipeline.stage import Built, From, Stage
+from tellshow_assets.pipeline.stages import sources
+from tellshow_assets.pipeline.stages.loading import SAMPLE, all_passages, load_passages, retellings_of, vocabulary_of
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.pipelines import find_pipeline
 from tellshow_assets.topics.tables import DOCUMENTS, PLACED_DOCUMENTS, REMOVED_NAMES, VOCABULARY
@@ -24,39 +24,45 @@ from tellshow_assets.topics.witnesses import tag_witnesses
 _TABLES = (VOCABULARY, REMOVED_NAMES, DOCUMENTS, PLACED_DOCUMENTS, REJECTED)
 
 
-def passage_vocabulary(study: Study) -> Stage:
+def passage_vocabulary() -> Stage:
     return Stage(
-        "vocabulary_passages",
-        "vocabulary",
+        vocabulary_of(None),
+        "topics",
         "The passages' own words, without names, stop words and rare words.",
-        _TABLES,
-        partial(_of_passages, study),
-        lambda: (study.settings.vocabulary, study.settings.lda),
-        needs=SAMPLE,
+        _of_passages,
+        writes=_TABLES,
+        reads=SAMPLE,
+        sources=[sources.VOCABULARY, sources.LEMMAS, sources.CHUNKS],
     )
 
 
-def retelling_vocabulary(study: Study, cell: Retelling) -> Stage:
+def retelling_vocabulary(cell: Retelling) -> Stage:
     return Stage(
-        f"vocabulary_{cell.name}",
-        "vocabulary",
+        vocabulary_of(cell),
+        "topics",
         "The retellings' words, without names, stop words, boilerplate and rare words.",
-        _TABLES,
-        partial(_of_retellings, study, cell),
-        lambda: (study.settings.vocabulary, cell.language),
-        needs=(*SAMPLE, f"retellings_{cell.name}"),
+        partial(_of_retellings, cell),
+        writes=_TABLES,
+        reads=[*SAMPLE, From(RETELLINGS, [retellings_of(cell)])],
+        sources=[sources.VOCABULARY, sources.LANGUAGE],
+        precheck=partial(_find_pipeline, cell.language),
     )
 
 
-def tagged_texts(study: Study, run: Run, rows: pd.DataFrame, *, lemmas: bool = False) -> list[Text]:
+def _find_pipeline(language: str, inputs: Inputs) -> None:
+    if name := inputs.settings.vocabulary.pipeline_for(language):
+        find_pipeline(name, inputs.folder)
+
+
+def tagged_texts(inputs: Inputs, rows: pd.DataFrame, *, lemmas: bool = False) -> list[Text]:
     """Rows with a passage_id, book_id, language and text, each tagged by its language's pipeline if it has one."""
-    settings = study.settings.vocabulary
+    settings = inputs.settings.vocabulary
     texts = [Text(*row) for row in rows[["passage_id", "book_id", "language", "text"]].to_numpy()]
     for language in set(rows["language"]):
         name, own = settings.pipeline_for(language), [text for text in texts if text.language == language]
         if not name or (settings.names == "keep" and not lemmas):
             continue
-        tagger = partial(tag, pipeline=find_pipeline(name, study.folder), cache=run.cache, lemmas=lemmas)
+        tagger = partial(tag, pipeline=find_pipeline(name, inputs.folder), cache=inputs.cache, lemmas=lemmas)
         if settings.names == "book" and not lemmas and language not in CAPITALISES_NOUNS:
             tag_witnesses(own, tagger)
         else:
@@ -66,41 +72,43 @@ def tagged_texts(study: Study, run: Run, rows: pd.DataFrame, *, lemmas: bool = F
     return texts
 
 
-def _of_passages(study: Study, run: Run) -> Built:
-    lda, passages, chunks = study.settings.lda, load_passages(run), None
-    require_enough(study, passages)
+def _of_passages(inputs: Inputs) -> Built:
+    lda, passages, chunks = inputs.settings.lda, load_passages(inputs), None
     if lda.chunk_words:
-        tiles = load_passages(run, sampled=False).query("kind == 'chunk'")
+        tiles = all_passages(inputs).query("kind == 'chunk'")
+        tiles["fitted"] = ~tiles["book_id"].isin(passages["book_id"][~passages["fitted"]])
         quotes = passages.query("kind == 'quote'").assign(chunk=lambda rows: rows["passage_id"])
         passages = pd.concat([chunks_around(tiles, passages["passage_id"], lda.chunk_words), quotes])
         chunks = dict(zip(passages["passage_id"], passages["chunk"], strict=True))
 
     def bags(rows: pd.DataFrame, known: Mapping[str, int] | None) -> Bags:
-        texts = tagged_texts(study, run, rows, lemmas=lda.lemmas)
-        return make_bags(texts, None, study.settings.vocabulary, lemmas=lda.lemmas, chunks=chunks, known=known)
+        texts = tagged_texts(inputs, rows, lemmas=lda.lemmas)
+        return make_bags(texts, None, inputs.settings.vocabulary, lemmas=lda.lemmas, chunks=chunks, known=known)
 
     languages = sorted(set(passages["language"]))
     notes = [
         f"{language_name(code)} has no spaCy pipeline, so its names were found by their capitals alone"
         f"{' and it has no lemmas' if lda.lemmas else ''}. Name one under [vocabulary.pipelines]."
         for code in languages
-        if not study.settings.vocabulary.pipeline_for(code)
+        if not inputs.settings.vocabulary.pipeline_for(code)
     ]
     if len(languages) > 1:
         notes.append("The books are in several languages, which share no words, so `lda` gives each its own topics.")
     return _built("passages", bags, passages, notes)
 
 
-def _of_retellings(study: Study, cell: Retelling, run: Run) -> Built:
-    retellings = run.working.read(RETELLINGS, f"retellings_{cell.name}").query("status == 'ok'")
-    passages = load_passages(run).merge(retellings[["passage_id", "text"]], on="passage_id", suffixes=("", "_retold"))
-    settings = study.settings.vocabulary
+def _of_retellings(cell: Retelling, inputs: Inputs) -> Built:
+    retellings = inputs.read(RETELLINGS).query("status == 'ok'")
+    passages = load_passages(inputs).merge(
+        retellings[["passage_id", "text"]], on="passage_id", suffixes=("", "_retold")
+    )
+    settings = inputs.settings.vocabulary
     if cell.prompt_name == "setting":
         settings = settings.model_copy(update={"keep_places": True})
 
     def bags(rows: pd.DataFrame, known: Mapping[str, int] | None) -> Bags:
-        originals = tagged_texts(study, run, rows) if settings.names == "book" else []
-        retold = tagged_texts(study, run, rows.assign(text=rows["text_retold"], language=cell.language))
+        originals = tagged_texts(inputs, rows) if settings.names == "book" else []
+        retold = tagged_texts(inputs, rows.assign(text=rows["text_retold"], language=cell.language))
         return make_bags(originals, retold, settings, known=known)
 
     return _built(cell.name, bags, passages, [])

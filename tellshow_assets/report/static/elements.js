@@ -28,7 +28,7 @@ const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 const METHODS = { showtell: "Show and tell", retell: "Retell", lda: "LDA of the passages", topicgpt: "TopicGPT-lite" };
 const lensName = (row) => joined([row.lm, row.prompt, row.repeat > 1 && `run ${row.repeat}`]).join("");
-const methodName = (row) => METHODS[row.method] + (row.lm ? ` (${lensName(row)})` : "");
+const methodName = (row) => (METHODS[row.method] ?? row.method) + (row.lm ? ` (${lensName(row)})` : "");
 const modelName = (model) =>
   `${methodName(model)}, ${some(model.k, "topic")}${model.seed > 1 ? `, seed ${model.seed}` : ""}`;
 const modelNamed = (id) => study.models.filter((model) => model.model_id === id).map(modelName)[0] ?? id;

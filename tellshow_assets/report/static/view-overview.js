@@ -5,8 +5,6 @@ views.overview = async (_, options) => {
   return [
     h("h1", study.title),
     h("p.lead", corpusInWords()),
-    study.outdated.length > 0 &&
-      h("p.notice", `These results are from a partial run. Left out until a full one: ${study.outdated.join(", ")}.`),
     !study.book_text && note("This edition leaves out the books’ text and its retellings."),
     model && section("Themes, by size", controls(modelMenu(model)), themesTable(model), themesNote(model)),
     study.counts.books > 0 && section("What was left out", h("p.prose", leftOutInWords())),

@@ -7,9 +7,9 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.topics.topicgpt.asking import ask
-from tellshow_assets.topics.topicgpt.method import Labeller
-from tellshow_assets.topics.topicgpt.settings import TopicGpt
+from tellshow_assets.topics.methods.topicgpt.asking import ask
+from tellshow_assets.topics.methods.topicgpt.method import Labeller
+from tellshow_assets.topics.methods.topicgpt.settings import TopicGpt
 from tellshow_assets_tests.fake_server import FakeServer, completion, failure, user_message
 
 

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from tellshow_assets.topics.topicgpt.parse import is_label, label_key, parse
-from tellshow_assets.topics.topicgpt.prompts import assign_prompt, suggest_prompt
-from tellshow_assets.topics.topicgpt.settings import TopicGpt
+from tellshow_assets.topics.methods.topicgpt.parse import is_label, label_key, parse
+from tellshow_assets.topics.methods.topicgpt.prompts import assign_prompt, suggest_prompt
+from tellshow_assets.topics.methods.topicgpt.settings import TopicGpt
 
 LABELS = ["Women's Roles", "Love & Loss", "Race/Identity", "Grief", "Self-deception", "Größe", "World War 1"]
 DRESSES = [

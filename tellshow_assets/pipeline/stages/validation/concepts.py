@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,13 +9,15 @@ import pandas as pd
 from tellshow_assets.core.code import code_digest
 from tellshow_assets.core.digests import digest
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.corpus.tables import REJECTED
-from tellshow_assets.pipeline.run import Built, Run, Stage
+from tellshow_assets.corpus.tables import PASSAGES, REJECTED
+from tellshow_assets.pipeline.inputs import Inputs
+from tellshow_assets.pipeline.stage import Built, Stage
+from tellshow_assets.pipeline.stages import sources
+from tellshow_assets.pipeline.stages.loading import BOOK_NAMES, MODELS
 from tellshow_assets.pipeline.stages.validation import files
-from tellshow_assets.pipeline.stages.validation.annotations import load_codebook, load_items
-from tellshow_assets.pipeline.stages.validation.loading import candidate_scores, candidate_topics, of_code
+from tellshow_assets.pipeline.stages.validation.files import load_codebook
+from tellshow_assets.pipeline.stages.validation.loading import candidate_scores, candidate_topics, load_items, of_code
 from tellshow_assets.pipeline.stages.validation.texts import baseline, word_list_shares
-from tellshow_assets.pipeline.study import Study
 from tellshow_assets.validation.annotations.agreement import nominal_alpha
 from tellshow_assets.validation.annotations.checks import Fault, failing
 from tellshow_assets.validation.annotations.codebook import Code
@@ -26,7 +27,7 @@ from tellshow_assets.validation.annotations.tables import ANNOTATIONS, DATA_CHEC
 from tellshow_assets.validation.annotations.values import value_key
 from tellshow_assets.validation.concepts.compare import compare, labelled_items, on_a_side
 from tellshow_assets.validation.concepts.features import read_features
-from tellshow_assets.validation.concepts.tables import CONCEPT_TESTS, CONCEPTS
+from tellshow_assets.validation.concepts.tables import CONCEPT_TESTS, CONCEPTS, WORD_LISTS
 from tellshow_assets.validation.settings import Concept, Validation
 
 _CHECKS = {
@@ -45,30 +46,16 @@ class Judgements(NamedTuple):
     codebook: dict[str, Code]
 
 
-def concept_tests_stage(study: Study, models: tuple[str, ...], needs: tuple[str, ...]) -> Stage:
-    settings = study.settings
-    return Stage(
-        "concept_tests",
-        files.GROUP,
-        "Every candidate topic, word list and outside feature against each concept's annotations.",
-        (CONCEPT_TESTS, CONCEPTS, DATA_CHECKS, REJECTED),
-        partial(_tests, study, models),
-        lambda: (settings.concept, settings.validation, settings.vocabulary, files.concept_stamps(study)),
-        needs=("annotations", *needs, *models),
-        warnings=_CHECKS,
-    )
-
-
-def _tests(study: Study, models: tuple[str, ...], run: Run) -> Built:
-    names, known = {name for concept in study.settings.concept for name in concept.features}, load_items(run)
-    features = {name: read_features(study.folder / name, known) for name in sorted(names)}
-    values, codings = run.working.read(ITEM_VALUES, "annotations"), run.working.read(ANNOTATIONS, "annotations")
-    codebook = load_codebook(study)
+def _tests(inputs: Inputs) -> Built:
+    names, known = {name for concept in inputs.settings.concept for name in concept.features}, load_items(inputs)
+    features = {name: read_features(inputs.folder / name, known) for name in sorted(names)}
+    values, codings = inputs.read(ITEM_VALUES), inputs.read(ANNOTATIONS)
+    codebook = load_codebook(inputs)
     annotated = Judgements(values, codings, annotators_values(codings, codebook), codebook)
     described, tables, faults = [], [], []
-    for concept in study.settings.concept:
+    for concept in inputs.settings.concept:
         outside = {name: features[name][0] for name in concept.features}
-        row, tests, found = _test(study, run, models, concept, annotated, outside)
+        row, tests, found = _test(inputs, concept, annotated, outside)
         described.append(row)
         tables.append(tests)
         faults += found
@@ -84,39 +71,36 @@ def _tests(study: Study, models: tuple[str, ...], run: Run) -> Built:
 
 
 def _test(
-    study: Study, run: Run, models: tuple[str, ...], concept: Concept, annotated: Judgements, outside: Features
+    inputs: Inputs, concept: Concept, annotated: Judgements, outside: Features
 ) -> tuple[dict[str, Any], pd.DataFrame, list[Fault]]:
     """A concept's row of `concepts`, its tests, and its faults."""
-    settings, scored = study.settings.validation, {item for scores in outside.values() for item in scores.index}
+    settings, scored = inputs.settings.validation, {item for scores in outside.values() for item in scores.index}
     unit, labelled = labelled_items(of_code(annotated.values, concept), concept, scored)
     items = on_a_side(labelled)
-    candidates = [*_own_candidates(study, run, models, concept, unit, items), *_outside(concept, outside)]
+    candidates = [*_own_candidates(inputs, concept, unit, items), *_outside(concept, outside)]
     columns, scores = _joined(candidates, items)
     items = items[scores.notna().any(axis=1)]
     row = _describe(concept, annotated, items) | {"unit": unit}
     found = list(_faults(concept, row, annotated.values, settings))
-    tests = pd.DataFrame(columns).join(_compared(run, concept, scores, items, settings))
+    tests = pd.DataFrame(columns).join(_compared(inputs, concept, scores, items, settings))
     is_tested = tests["corrected_p"].notna().any()
     too_few = f"No candidate scores `min_class` books on each side of {concept.name}. Annotate more."
     row["obstacle"] = " ".join(fault.reason for fault, stops in found if stops) or (None if is_tested else too_few)
     tests = tests.assign(
         concept=concept.name,
         supported=(tests["corrected_p"] <= settings.significance) & (row["obstacle"] is None),
-        baseline_accuracy=baseline(run, concept, unit, items) if is_tested else None,
+        baseline_accuracy=baseline(inputs, concept, unit, items) if is_tested else None,
     )
     return row, tests, [fault for fault, _ in found]
 
 
-def _own_candidates(
-    study: Study, run: Run, models: tuple[str, ...], concept: Concept, unit: str, items: pd.DataFrame
-) -> Iterator[Candidates]:
-    for model, scores in candidate_scores(run, models, concept, unit):
+def _own_candidates(inputs: Inputs, concept: Concept, unit: str, items: pd.DataFrame) -> Iterator[Candidates]:
+    for model, scores in candidate_scores(inputs, concept, unit):
         topics = candidate_topics(concept, model)
         columns = [{"feature": f"topic {n}", "origin": "topic", "model_id": model.model_id, "topic": n} for n in topics]
         yield columns, scores.reindex(items.index)[topics]
-    if "word_lists" in run.stages:
-        shares = word_list_shares(study, run, concept, unit, items)
-        yield [{"feature": name, "origin": "word list"} for name in shares], shares
+    shares = word_list_shares(inputs, concept, unit, items)
+    yield [{"feature": name, "origin": "word list"} for name in shares], shares
 
 
 def _outside(concept: Concept, tables: Features) -> Iterator[Candidates]:
@@ -135,11 +119,13 @@ def _joined(candidates: list[Candidates], items: pd.DataFrame) -> Candidates:
 
 
 def _compared(
-    run: Run, concept: Concept, scores: pd.DataFrame, items: pd.DataFrame, settings: Validation
+    inputs: Inputs, concept: Concept, scores: pd.DataFrame, items: pd.DataFrame, settings: Validation
 ) -> pd.DataFrame:
     limits = (settings.resamples, settings.min_class)
     key = digest(code_digest(compare), scores.to_numpy().tolist(), items.to_csv(), limits)
-    found = run.cache.latest(f"tests of {concept.name}", key, lambda: compare(scores, items, *limits).to_dict("list"))
+    found = inputs.cache.latest(
+        f"tests of {concept.name}", key, lambda: compare(scores, items, *limits).to_dict("list")
+    )
     return pd.DataFrame(found)
 
 
@@ -188,3 +174,18 @@ def _faults(concept: Concept, row: dict, values: pd.DataFrame, settings: Validat
             "Sharpen its definition, and code again."
         )
         yield Fault("agreement_high_enough", row["file"], None, reason), True
+
+
+CONCEPT_TESTS_STAGE = Stage(
+    "concept_tests",
+    "evidence",
+    "Every candidate topic, word list and outside feature against each concept's annotations.",
+    _tests,
+    writes=[CONCEPT_TESTS, CONCEPTS, DATA_CHECKS, REJECTED],
+    reads=[*BOOK_NAMES, PASSAGES, ANNOTATIONS, ITEM_VALUES, WORD_LISTS, *MODELS],
+    sources=[
+        *(sources.CODES, sources.SIDES, sources.DEFINITIONS, sources.CANDIDATES),
+        *(sources.TESTS, sources.MIN_AGREEMENT, sources.VOCABULARY, *files.CODEBOOK),
+    ],
+    warnings=_CHECKS,
+)

@@ -5,23 +5,24 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.pipeline.run import Run
-from tellshow_assets.pipeline.stages.models import Model, load_models
+from tellshow_assets.pipeline.inputs import Inputs
+from tellshow_assets.pipeline.stages.loading import Model, load_book_names, load_models, passage_facts
 from tellshow_assets.sheets.sheet import name_key
+from tellshow_assets.validation.annotations.items import Items
 from tellshow_assets.validation.concepts.compare import topic_scores
 from tellshow_assets.validation.settings import Concept
 
 
-def model_ids(run: Run, named: Sequence[str]) -> list[str]:
+def model_ids(inputs: Inputs, named: Sequence[str]) -> list[str]:
     """The named models, or else all with the first seed: further seeds would only repeat the candidates."""
-    seeds = dict(run.working.query("SELECT model_id, seed FROM topic_models ORDER BY priority").to_numpy())
-    if unknown := [name for name in named if name not in seeds]:
+    seeds = dict(inputs.sql("SELECT model_id, seed FROM topic_models ORDER BY priority").to_numpy())
+    if unknown := [name for name in named if seeds and name not in seeds]:
         raise StudyError(f"study.toml names the model {unknown[0]!r}. Use one of {', '.join(seeds)}.")
     return list(named) or [name for name, seed in seeds.items() if seed == min(seeds.values())]
 
 
-def candidate_ids(run: Run, concept: Concept) -> list[str]:
-    return model_ids(run, concept.models)[: 1 if concept.topics else None]
+def candidate_ids(inputs: Inputs, concept: Concept) -> list[str]:
+    return model_ids(inputs, concept.models)[: 1 if concept.topics else None]
 
 
 def candidate_topics(concept: Concept, model: Model) -> list[int]:
@@ -30,18 +31,16 @@ def candidate_topics(concept: Concept, model: Model) -> list[int]:
     return concept.topics or list(range(1, k + 1))
 
 
-def passage_facts(run: Run) -> pd.DataFrame:
-    return run.working.query("SELECT passage_id, book_id, kind, words FROM passages").set_index("passage_id")
-
-
-def candidate_scores(
-    run: Run, stages: Sequence[str], concept: Concept, unit: str
-) -> Iterator[tuple[Model, pd.DataFrame]]:
+def candidate_scores(inputs: Inputs, concept: Concept, unit: str) -> Iterator[tuple[Model, pd.DataFrame]]:
     """Each of the concept's models, with every item's score on each of its topics."""
-    passages = passage_facts(run)
-    for model in load_models(run, stages, candidate_ids(run, concept)) if stages else ():
+    passages = passage_facts(inputs)
+    for model in load_models(inputs, candidate_ids(inputs, concept)):
         yield model, topic_scores(model.fit, passages, unit, concept.strongest)
 
 
 def of_code(rows: pd.DataFrame, concept: Concept) -> pd.DataFrame:
     return rows[[name_key(code) == name_key(concept.code) for code in rows["code"]]] if len(rows) else rows
+
+
+def load_items(inputs: Inputs) -> Items:
+    return Items(load_book_names(inputs), inputs.sql("SELECT passage_id, book_id FROM passages"))

@@ -19,7 +19,7 @@ def ask(
     reteller: Reteller, cache: Cache, language: str, prompt: Prompt, passages: pd.DataFrame, step: str
 ) -> list[Answer | None]:
     """An answer for each passage, with labels in `language`; None where the model can't read the passage."""
-    if reteller.lm.backend == "openai":  # no server lets us start an answer, and its model may reason first
+    if not reteller.lm.has_weights:  # no server lets us start an answer, and its model may reason first
         prompt = Prompt(template=prompt.template, system=prompt.system)
     if {language, *passages["language"]} != {"en"}:
         prompt = prompt.in_language(language_name(language))

@@ -8,8 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from tellshow_assets.topics.embedding import unit
+from tellshow_assets.topics.method import Material, Method, Outcome
 from tellshow_assets.topics.result import Fit
 
 SHARPNESS = 16  # a topic whose cosine is higher by 1/16 is e times as probable
@@ -27,6 +29,14 @@ class Embedded:
     told: np.ndarray  # an embedding of the retelling of each of those
     bags: Sequence[Sequence[str]]  # the words of each of those retellings
 
+    @classmethod
+    def of(cls, material: Material) -> "Embedded":
+        shown, told = material.embeddings, material.retold_embeddings
+        retold = np.flatnonzero(shown.index.isin(told.index))
+        ids = shown.index[retold]
+        bags = [material.retold_words.get(each, "").split() for each in ids]
+        return cls(shown.index.to_numpy(str), shown.to_numpy(), retold, told.loc[ids].to_numpy(np.float32), bags)
+
 
 def fit_showtell(texts: Embedded, k: int, seed: int, seeded: Mapping[str, np.ndarray]) -> Fit:
     """`seeded` has the embedded seed words of the topics that the user starts, by name."""
@@ -35,13 +45,19 @@ def fit_showtell(texts: Embedded, k: int, seed: int, seeded: Mapping[str, np.nda
     both = unit(unit(texts.shown[texts.retold] - common) + unit(texts.told - usual))
     anchors = unit(np.reshape(list(seeded.values()), (-1, len(usual))) - usual).astype(both.dtype)
     centres = cluster(both, k, seed, anchors)
-    blocks = np.array_split(texts.shown, len(texts.shown) // BLOCK + 1)
-    placed = np.vstack([memberships(unit(block - common), centres) for block in blocks])
+    placed = _placed(texts.shown, common, centres)
     weights, inferred = placed.copy(), np.ones(len(placed), bool)
     weights[texts.retold], inferred[texts.retold] = memberships(both, centres), False
     words, word_weights = _topic_words(texts.bags, weights[texts.retold])
     labels = np.array([*seeded, *[""] * (k - len(seeded))])
-    return Fit(words, word_weights, texts.passage_ids, weights, labels, placed, inferred)
+    return Fit(
+        words, word_weights, texts.passage_ids, weights, labels, placed, inferred, centres=centres, origin=common
+    )
+
+
+def _placed(shown: np.ndarray, common: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    blocks = np.array_split(shown, len(shown) // BLOCK + 1)
+    return np.vstack([memberships(unit(block - common), centres) for block in blocks])
 
 
 def memberships(vectors: np.ndarray, centres: np.ndarray, sharpness: float = SHARPNESS) -> np.ndarray:
@@ -88,3 +104,24 @@ def _topic_words(bags: Sequence[Sequence[str]], weights: np.ndarray) -> tuple[np
     scores = rel_entr(in_topic, counts.sum(axis=0) / counts.sum()).clip(min=0)
     scores /= np.maximum(scores.sum(axis=1, keepdims=True), 1e-12)
     return counter.get_feature_names_out().astype(str), scores.astype(np.float32)
+
+
+def _fit(material: Material, k: int, seed: int) -> Fit | Outcome:
+    texts = Embedded.of(material)
+    if not (any(texts.bags) and len(material.seeds) <= k <= len(texts.retold)):
+        return Outcome(None, [f"There is no model of {k} topics, with {len(texts.retold)} usable retellings."])
+    return fit_showtell(texts, k, seed, material.seeds)
+
+
+def _place(material: Material, fit: Fit) -> pd.DataFrame:
+    assert fit.origin is not None and fit.centres is not None
+    return pd.DataFrame(_placed(material.embeddings.to_numpy(), fit.origin, fit.centres), material.embeddings.index)
+
+
+SHOWTELL = Method(
+    _fit,
+    "Show and tell: clusters of passages together with their retellings. Every passage gets topics.",
+    reads=["embeddings", "retold_embeddings", "retold_words"],
+    place=_place,
+    places_by=["embeddings"],
+)

@@ -1,23 +1,22 @@
 """Growing the pool and assigning from it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from tellshow_assets.lm.engine import Answer
 from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.quality import without_reasoning
+from tellshow_assets.lm.usable import server_faults
+from tellshow_assets.topics.method import Ask, Material, Method, Outcome
+from tellshow_assets.topics.methods.topicgpt.parse import label_key, parse
+from tellshow_assets.topics.methods.topicgpt.prompts import assign_prompt, suggest_prompt
+from tellshow_assets.topics.methods.topicgpt.settings import TopicGpt
+from tellshow_assets.topics.methods.topicgpt.tables import TOPICGPT_ANSWERS, TOPICGPT_POOL
 from tellshow_assets.topics.result import Fit
-from tellshow_assets.topics.topicgpt.parse import label_key, parse
-from tellshow_assets.topics.topicgpt.prompts import assign_prompt, suggest_prompt
-from tellshow_assets.topics.topicgpt.settings import TopicGpt
 
 # A batch's passages can't see each other's topics, so batches are small while the pool is.
 FIRST_BATCH, FULL_BATCH = 8, 64
-# From a prompt, passages and the step's name: an answer for each passage that the model can read.
-Ask = Callable[[Prompt, pd.DataFrame, str], Sequence[Answer | None]]
 
 
 class Labeller:
@@ -93,3 +92,50 @@ class Labeller:
 def _fit(labels: np.ndarray, passage_ids: np.ndarray, weights: np.ndarray) -> Fit:
     """A topic's one word is its label."""
     return Fit(np.char.lower(labels), np.eye(len(labels)), passage_ids, weights, labels=labels)
+
+
+def _label(material: Material, k: int, seed: int) -> Outcome:
+    assert material.ask
+    passages, labeller = material.passages, Labeller(material.settings.topicgpt, material.ask)
+    labeller.grow_pool(passages[passages["readable"] & passages["fitted"]])
+    fit = labeller.assign(passages, small=material.asks_small_model)
+    answers = pd.DataFrame(labeller.answers, columns=TOPICGPT_ANSWERS.names)
+    assigned = answers.query("step == 'assign' and status != 'language'")
+    rows = {TOPICGPT_POOL: pd.DataFrame(labeller.pool_rows()), TOPICGPT_ANSWERS: answers}
+    settled = "error" not in set(assigned["status"])
+    return Outcome(fit, _notes(assigned, len(passages)), rows, server_faults(assigned), settled)
+
+
+def _notes(assigned: pd.DataFrame, passages: int) -> list[str]:
+    given = (assigned["status"] == "ok").sum()
+    ignored, unknown = assigned[["ignored_lines", "unknown_labels"]].sum()
+    if not given:
+        return [
+            "There are no topics, since the model gave no passage a topic from its pool. The table "
+            "`topicgpt_answers` shows why. Try a larger model, or give `examples` under [topicgpt]."
+        ]
+    if given < passages or ignored or unknown:
+        return [
+            f"It gave topics to {given:,} of {passages:,} passages. Lines ignored: {ignored:,}. "
+            f"Labels that are not in its pool: {unknown:,}. The table `topicgpt_answers` has each answer."
+        ]
+    return []
+
+
+def _place(material: Material, fit: Fit) -> pd.DataFrame:
+    assert material.ask and fit.labels is not None
+    labels = fit.labels.tolist()
+    labeller = Labeller(material.settings.topicgpt.model_copy(update={"topics": labels}), material.ask)
+    found = labeller.assign(material.passages, small=material.asks_small_model)
+    weights = pd.DataFrame(found.weights, found.passage_ids, found.labels) if found else pd.DataFrame()
+    return weights.reindex(columns=labels, fill_value=0.0)
+
+
+TOPICGPT = Method(
+    _label,
+    "TopicGPT-lite: a language model names a pool of topics, and then assigns them.",
+    reads=["passages", "ask"],
+    settings=["topicgpt"],
+    place=_place,
+    tables=(TOPICGPT_POOL, TOPICGPT_ANSWERS),
+)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tellshow_assets.lm.prompts import Prompt
-from tellshow_assets.topics.topicgpt.settings import Example, TopicGpt
+from tellshow_assets.topics.methods.topicgpt.settings import Example, TopicGpt
 
 _SUGGEST = (
     "We are collecting the broad themes of works of literature. A topic is an abstract idea in one to three words, "

@@ -1,22 +1,19 @@
 """Latent Dirichlet allocation, by tomotopy's Gibbs sampler, with MALLET's default priors as in the paper."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from tellshow_assets.core.errors import StudyError
+from tellshow_assets.topics.method import Material, Method
 from tellshow_assets.topics.result import Fit
 
 ALPHA_SUM = 5
 ETA = 0.01
 SEEDED = 20.0  # a seed word counts as if its topic had it this often already
 PLACING_ROUNDS = 30
-
-
-def default_k(passages: int) -> int:
-    return min(max(round(math.sqrt(passages / 2)), 3), 50)
 
 
 def train(
@@ -63,21 +60,55 @@ def fit_lda(
     return Fit(np.array(list(model.used_vocabs)), np.where(used, word_weights, 0), *_by_passage(bags, weights), labels)
 
 
-def place(fit: Fit, bags: Mapping[str, str]) -> Fit:
-    """The fit with further passages, whose topics are estimated from its words without changing them."""
+def place(bags: Mapping[str, str], fit: Fit) -> pd.DataFrame:
+    """The topics of further passages, estimated from the fit's words without changing them."""
     columns = {word: column for column, word in enumerate(fit.words.tolist())}
+    known = {ids: [columns[word] for word in tokens.split() if word in columns] for ids, tokens in bags.items()}
+    known = {ids: words for ids, words in known.items() if words}
     k = len(fit.word_weights)
-    weights = np.full((len(bags), k), 1 / k, fit.weights.dtype)
-    for shares, tokens in zip(weights, bags.values(), strict=True):
-        likelihoods = fit.word_weights[:, [columns[word] for word in tokens.split()]] + 1e-9
+    weights = np.full((len(known), k), 1 / k, fit.weights.dtype)
+    for shares, words in zip(weights, known.values(), strict=True):
+        likelihoods = fit.word_weights[:, words] + 1e-9
         for _ in range(PLACING_ROUNDS):
             counts = shares * (likelihoods / (shares @ likelihoods)).sum(axis=1) + ALPHA_SUM / k
             shares[:] = counts / counts.sum()
-    ids, weights = _by_passage(bags, weights)
-    return replace(fit, passage_ids=np.concatenate([fit.passage_ids, ids]), weights=np.vstack([fit.weights, weights]))
+    ids, weights = _by_passage(known, weights)
+    return pd.DataFrame(weights, ids)
 
 
-def _by_passage(bags: Mapping[str, str], weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _by_passage(bags: Iterable[str], weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The passages of a bag inherit its weights."""
     ids = [passage_ids.split() for passage_ids in bags]
-    return np.concatenate(ids), np.repeat(weights, [len(each) for each in ids], axis=0)
+    return np.array([each for own in ids for each in own], str), np.repeat(weights, [len(each) for each in ids], axis=0)
+
+
+def _fit(bags: Mapping[str, str], k: int, seed: int, settings: Any, *, optimize_priors: bool) -> Fit:
+    if len(bags) < 2:
+        raise StudyError("Too few words are left to model. Add books, or loosen [vocabulary].")
+    return fit_lda(bags, k, seed, settings.topics.iterations, optimize_priors, settings.topics.seed_words)
+
+
+def _of_passages(material: Material, k: int, seed: int) -> Fit:
+    return _fit(material.words, k, seed, material.settings, optimize_priors=material.settings.lda.optimize_priors)
+
+
+def _of_retellings(material: Material, k: int, seed: int) -> Fit:
+    return _fit(material.retold_words, k, seed, material.settings, optimize_priors=False)
+
+
+LDA = Method(
+    _of_passages,
+    "The baseline: LDA on the passages' own words.",
+    reads=["words"],
+    settings=["topics.iterations", "topics.seed_words", "lda.optimize_priors"],
+    place=lambda material, fit: place(material.words, fit),
+    is_slow=True,
+)
+RETELL = Method(
+    _of_retellings,
+    "Retell: LDA on the retellings.",
+    reads=["retold_words"],
+    settings=["topics.iterations", "topics.seed_words"],
+    place=lambda material, fit: place(material.retold_words, fit),
+    is_slow=True,
+)

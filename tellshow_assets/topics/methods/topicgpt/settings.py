@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tellshow_assets.core.section import Section, listed
 from tellshow_assets.lm.prompts import Prompt
-from tellshow_assets.topics.topicgpt.parse import MAX_WORDS, parse
+from tellshow_assets.topics.methods.topicgpt.parse import MAX_WORDS, parse
 
 
 def _label(text: str) -> str:

@@ -1,0 +1,1 @@
+"""A module for each topic method. `topics/registry.py` lists them."""
