@@ -1,15 +1,15 @@
 """The steps that materialize and check a study's assets."""
 
 import logging
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dagster as dg
 
-from tellshow_assets.core.errors import STOPPED, StudyError, is_ctrl_c, plain_message
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.progress import log
 from tellshow_assets.defs.events import check_results, stage_metadata, version_tags
+from tellshow_assets.defs.failures import plainly, show_traces
 from tellshow_assets.defs.specs import check_specs, stage_spec
 from tellshow_assets.pipeline.charts import key_chart
 from tellshow_assets.pipeline.graph import Graph
@@ -37,7 +37,7 @@ def step_assets(graph: Graph, names: list[str]) -> dg.AssetsDefinition:
     )
     def materialize(context: dg.AssetExecutionContext) -> Results:
         run: Run = context.resources.run
-        with _reporting(context, run), Shared(context.resources.gpu if step.needs_gpu else ()) as shared:
+        with plainly(), _reporting(context, run), Shared(context.resources.gpu if step.needs_gpu else ()) as shared:
             for name in names:
                 checks = [key.name for key in context.selected_asset_check_keys if key.asset_key.path == [name]]
                 if dg.AssetKey(name) in context.selected_asset_keys:
@@ -47,6 +47,7 @@ def step_assets(graph: Graph, names: list[str]) -> dg.AssetsDefinition:
             # A selection that leaves out the published asset still publishes, once its last asset is done.
             if context.selected_asset_keys and not run.left and {PUBLISHED, REPORT}.isdisjoint([*run.selected, *names]):
                 publish(run)
+        show_traces(not run.left)  # users' own assets come last
 
     return materialize
 
@@ -91,19 +92,13 @@ class _ToDagster(logging.Handler):
 
 @contextmanager
 def _reporting(context: dg.AssetExecutionContext, run: Run) -> Iterator[None]:
-    """Show our progress in the run's log, and what is no bug of ours as a plain message."""
+    """Show our progress in the run's log, and note a failure."""
     handler = _ToDagster(context)
     log.addHandler(handler)
     try:
         yield
     except BaseException as error:
         run.failures.append(error)
-        if is_ctrl_c(error):
-            sys.tracebacklimit = 0
-            raise dg.DagsterExecutionInterruptedError(STOPPED) from None
-        if message := plain_message(error):
-            sys.tracebacklimit = 0
-            raise dg.Failure(message) from None
         raise
     finally:
         log.removeHandler(handler)

@@ -1,13 +1,13 @@
 """Study in, Definitions out. The UI, the command line and the tests all start here."""
 
-import sys
 from collections.abc import Collection
 from pathlib import Path
 
 import dagster as dg
 
-from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.errors import StudyError, causes
 from tellshow_assets.defs.assets import step_assets
+from tellshow_assets.defs.failures import show_traces
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets.defs.refresh import JOB, automation
 from tellshow_assets.defs.resources import RECHECK_TAG, gpu_resource, run_resource
@@ -17,7 +17,7 @@ from tellshow_assets.pipeline.plugins import load_plugins
 from tellshow_assets.pipeline.preview import escaped
 from tellshow_assets.pipeline.study import Study, load_study
 
-MISTAKE = "mend_study_toml"
+MISTAKE = "the_study_has_a_mistake"
 
 
 def build_defs(study: Study) -> dg.Definitions:
@@ -42,9 +42,9 @@ def defs_or_mistake(folder: Path) -> dg.Definitions:
     except StudyError as error:
         message = str(error)
 
-    @dg.asset(name=MISTAKE, description=escaped(message), group_name="the_study_has_a_mistake")
+    @dg.asset(name=MISTAKE, description=escaped(message.split(" has a mistake. ")[-1]))
     def mistake() -> None:
-        sys.tracebacklimit = 0
+        show_traces(False)
         raise dg.Failure(message)
 
     return dg.Definitions(assets=[mistake], jobs=[dg.define_asset_job(JOB)], executor=dg.in_process_executor)
@@ -61,7 +61,10 @@ def materialize(study: Study, names: Collection[str] | None, *, recheck: bool = 
                 tags={RECHECK_TAG: "true"} if recheck else None,
                 run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             )
-        except dg.Failure as failure:
-            raise failure.__context__ or failure from None
+        except Exception as error:
+            failure = next((cause for cause in causes(error) if isinstance(cause, dg.Failure)), None)
+            if failure and failure.__context__:
+                raise failure.__context__ from failure.__context__.__cause__
+            raise
         finally:
-            vars(sys).pop("tracebacklimit", None)
+            show_traces(True)

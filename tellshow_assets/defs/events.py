@@ -4,14 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import dagster as dg
-import pandas as pd
 from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData as Target,
 )
 
 from tellshow_assets.core.folders import REPORT as PAGE
 from tellshow_assets.defs.specs import parents, source_key
-from tellshow_assets.pipeline.preview import markdown_table
 from tellshow_assets.pipeline.publishing import PUBLISHED, REPORT
 from tellshow_assets.pipeline.state import Record, State
 
@@ -45,7 +43,7 @@ def check_results(name: str, record: Record, checks: Collection[str], note: str 
     """The fields of each check's result, as it was found when the stage was built."""
     for check in sorted(checks):
         faults = (record.faults | record.warnings).get(check, [])
-        table = {"faults": dg.MetadataValue.md(markdown_table(pd.DataFrame(faults), whole=True))} if faults else {}
+        table = {"faults": _table(faults)} if faults else {}
         yield {
             "asset_key": dg.AssetKey(name),
             "check_name": check,
@@ -54,6 +52,12 @@ def check_results(name: str, record: Record, checks: Collection[str], note: str 
             "description": f"{f'Faults: {len(faults)}.' if faults else ''} {note}".strip() or None,
             "metadata": table,
         }
+
+
+def _table(rows: list[dict[str, Any]]) -> dg.MetadataValue:
+    columns = [name for name in ("asset", "file", "line", "fault") if any(row.get(name) for row in rows)]
+    records = [dg.TableRecord({name: str(row.get(name) or "") for name in columns}) for row in rows]
+    return dg.MetadataValue.table(records, dg.TableSchema(list(map(dg.TableColumn, columns))))
 
 
 def observe_sources(instance: dg.DagsterInstance, state: State) -> None:

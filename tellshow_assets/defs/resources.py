@@ -10,6 +10,7 @@ import psutil
 
 from tellshow_assets.core.errors import StorageError, StudyError
 from tellshow_assets.defs.events import observe_sources, reconcile
+from tellshow_assets.defs.failures import plainly, show_traces
 from tellshow_assets.defs.home import forget_old_runs
 from tellshow_assets.lm.gpus import Card, find_cards
 from tellshow_assets.pipeline.graph import Graph
@@ -32,7 +33,10 @@ def run_resource(study: Study, graph: Graph) -> dg.ResourceDefinition:
         live_runs(instance)
         is_whole = not (keys or context.run.asset_check_selection)  # a run of everything has no selection
         names = [name for name in graph.stages if is_whole or dg.AssetKey(name) in (keys or ())]
-        with Run(study, graph, names, recheck=RECHECK_TAG in context.run.tags) as run:
+        with plainly():
+            run = Run(study, graph, names, recheck=RECHECK_TAG in context.run.tags)
+        show_traces(not run.left)
+        with run:
             forget_old_runs(study.folder, instance)
             observe_sources(instance, run.state)
             yield run

@@ -22,7 +22,9 @@ def source_key(source: Source) -> dg.AssetKey:
 def source_spec(source: Source) -> dg.AssetSpec:
     settings = f" The settings: {', '.join(source.settings)}." if source.settings else ""
     description = f"Your {source}. When it changes, all that rests on it is marked as unsynced.{settings}"
-    return dg.AssetSpec(source_key(source), group_name="your_study", description=description)
+    return dg.AssetSpec(
+        source_key(source), group_name=f"study/{'files' if source.is_file else 'settings'}", description=description
+    )
 
 
 def parents(graph: Graph, name: str) -> list[str]:
@@ -45,7 +47,7 @@ def stage_spec(graph: Graph, stage: Stage) -> dg.AssetSpec:
         # Dagster marks only the assets next to a change, so each depends on every source that it rests on.
         deps=[*parents(graph, stage.name), *map(source_key, graph.sources([stage.name]))],
         code_version=graph.code_versions[stage.name],
-        group_name=stage.group,
+        group_name="study/books" if stage.group == "books" else stage.group,
         description=stage.description,
         skippable=True,
         metadata=metadata,

@@ -1,61 +1,88 @@
-"""Running Dagster's UI and daemon, and keeping what they show in step with the study."""
+"""Dagster's UI and daemon in this process, kept in step with the study."""
 
 import os
-import signal
-import subprocess
-import sys
-import tempfile
+import re
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
-import requests
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import ModuleTarget
+from dagster._daemon.controller import DagsterDaemonController, create_daemons_from_instance
+from dagster_webserver.webserver import DagsterWebserver
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
 
 from tellshow_assets.core.errors import StorageError, StudyError
-from tellshow_assets.defs.home import open_instance
 from tellshow_assets.defs.refresh import follow_settings, look, outline
-from tellshow_assets.defs.specs import REPORT_ADDRESS
+from tellshow_assets.defs.resources import live_runs
 
-HOST = "127.0.0.1"
-SECONDS_BETWEEN_LOOKS = 1.5
-_WORKSPACE = "load_from: [{python_module: {module_name: tellshow_assets.definitions, location_name: tellshow}}]"
+SECONDS_BETWEEN_LOOKS = 1
+SECONDS_TO_STOP = 10
+# Dagster keeps these choices in the browser alone. From left to right, a laptop's screen makes the graph too small.
+# A closed group shows no mark, so the one is open that every change reaches.
+_FIRST_VISIT = """
+localStorage["asset-graph-direction"] ??= '"vertical"';
+localStorage["asset-node-facets"] ??= '["description", "unsynced-tag", "checks", "status"]';
+localStorage["asset-graph-open-graph-nodes-global-__GLOBAL__"] ??= '{"expanded": "global@global:results"}';
+"""
 
 
-def serve(study: Path, port: int, report: str, say: Callable[[str], None]) -> None:
-    """Until Ctrl-C. `report` is the report's address."""
-    address = f"http://{HOST}:{port}"
-    command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "--host", HOST, "--port", str(port)]
-    command += ["--log-level", "error", "--code-server-log-level", "error"]
-    say("Starting Dagster")
-    # Dagster imports from its working folder and reads a .env there, so it gets one of its own.
-    with tempfile.TemporaryDirectory() as folder, open_instance(study) as instance:
-        Path(folder, "workspace.yaml").write_text(_WORKSPACE, encoding="utf-8")
-        follow_settings(instance)
-        shown = _outline(study, instance)
-        named = {"TELLSHOW_STUDY": str(study), "DAGSTER_HOME": instance.root_directory, REPORT_ADDRESS: report}
-        # A shell's `&` has Ctrl-C ignored, and a Dagster that inherits that can't be stopped.
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, signal.default_int_handler)
-        with subprocess.Popen(command, env=os.environ | named, cwd=folder) as dagster, suppress(KeyboardInterrupt):
-            try:
-                while dagster.poll() is None and not _ask(address, "{ version }"):
-                    time.sleep(0.2)
-                say(f"Open {address}/asset-groups and choose Materialize all.")
-                say(f"When that run has ended, read {report}")
-                say("Schedules run for as long as this does. Stop it with Ctrl-C.")
-                if shown[1]:
-                    say(shown[1])
-                while dagster.poll() is None:
-                    time.sleep(SECONDS_BETWEEN_LOOKS)
-                    wanted = _outline(study, instance)
-                    if wanted != shown and _ask(address, "mutation { reloadWorkspace { __typename } }"):
-                        say(wanted[1] or "The study has changed, and Dagster has reloaded it.")
-                        shown = wanted
-                raise StudyError("Dagster stopped, with the error above.")
-            finally:
-                dagster.terminate()
+class _Webserver(DagsterWebserver):
+    def index_html_endpoint(self, request: Request) -> HTMLResponse:
+        page = super().index_html_endpoint(request)
+        nonce = re.findall(r"'nonce-(\w+)'", page.headers["content-security-policy"])[0]
+        content = page.body.decode().replace("</head>", f'<script nonce="{nonce}">{_FIRST_VISIT}</script></head>', 1)
+        return HTMLResponse(
+            content, headers={name: each for name, each in page.headers.items() if "length" not in name}
+        )
+
+
+class Dagster:
+    def __init__(self, study: Path, workspace: WorkspaceProcessContext, shown: tuple[str, str]) -> None:
+        self._study, self._workspace, self._shown = study, workspace, shown
+        self.app: Any = _Webserver(workspace, live_data_poll_rate=2000).create_asgi_app()
+
+    def follow_study(self, say: Callable[[str], None]) -> None:
+        """For ever: mark what is out of date, and reload when the graph changes or a mistake comes or goes."""
+        if self._shown[1]:
+            say(self._shown[1])
+        while True:
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+            if (wanted := _outline(self._study, self._workspace.instance)) != self._shown:
+                self._workspace.reload_workspace()
+                self._shown = wanted
+                say(wanted[1] or "The study has changed, and Dagster has reloaded it.")
+
+
+@contextmanager
+def started_dagster(study: Path, instance: dg.DagsterInstance) -> Iterator[Dagster]:
+    """The runs that it has started end with it."""
+    os.environ.update(TELLSHOW_STUDY=str(study), DAGSTER_HOME=instance.root_directory)
+    follow_settings(instance)
+    shown = _outline(study, instance)
+    target = ModuleTarget("tellshow_assets.definitions", None, None, "tellshow")
+    with ExitStack() as stack:
+        workspace = stack.enter_context(WorkspaceProcessContext(instance, target, version=dg.__version__))
+        stack.callback(_stop_runs, instance)
+        daemons = [stack.enter_context(daemon) for daemon in create_daemons_from_instance(instance)]
+        stack.enter_context(DagsterDaemonController(workspace, daemons))
+        yield Dagster(study, workspace, shown)
+
+
+def _stop_runs(instance: dg.DagsterInstance) -> None:
+    def own() -> list[str]:
+        return [run.run_id for run in live_runs(instance) if ".dagster/grpc_info" in run.tags]
+
+    for run_id in own():
+        with suppress(dg.DagsterError):  # Ctrl-C has reached its process already
+            instance.run_launcher.terminate(run_id)
+    deadline = time.monotonic() + SECONDS_TO_STOP
+    while own() and time.monotonic() < deadline:
+        time.sleep(0.2)
 
 
 def _outline(study: Path, instance: dg.DagsterInstance) -> tuple[str, str]:
@@ -65,12 +92,3 @@ def _outline(study: Path, instance: dg.DagsterInstance) -> tuple[str, str]:
     except (StudyError, StorageError, OSError) as error:
         return "", str(error)
     return outline(state.study, state.graph), ""
-
-
-def _ask(address: str, query: str) -> bool:
-    with requests.Session() as session:
-        session.trust_env = False  # no proxy
-        try:
-            return session.post(f"{address}/graphql", json={"query": query}, timeout=120).ok
-        except requests.RequestException:
-            return False

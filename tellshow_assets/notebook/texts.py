@@ -11,7 +11,7 @@ import pandas as pd
 
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.corpus.document import Chapter, Document
-from tellshow_assets.corpus.language import detect_language
+from tellshow_assets.corpus.language import detect_language, language_code
 from tellshow_assets.corpus.passages import cut_books
 from tellshow_assets.corpus.tables import BOOKS, PASSAGES
 from tellshow_assets.pipeline.stage import Built, Stage
@@ -68,9 +68,8 @@ def frame_tables(frame: pd.DataFrame, passage_words: int) -> tuple[pd.DataFrame,
     books = books.join(passages.groupby("book_id")["words"].sum(), how="inner")
     usual = _language(frame["part"].tolist())
     found = {book: _language(chapters[book]) for book in books.index[books["words"] >= WORDS_TO_DETECT]}
-    books["language"] = [
-        given if pd.notna(given) else found.get(book, usual) for book, given in books["language"].items()
-    ]
+    given = books["language"].fillna("").astype(str).map(language_code)
+    books["language"] = given.fillna(pd.Series(found, dtype=object)).fillna(usual)
     books["year"] = pd.to_numeric(books["year"], errors="coerce")
     books = books.reset_index()
     return books.assign(file=books["book_id"], title=books["title"].fillna(books["book_id"])), passages
@@ -86,7 +85,7 @@ def _chapter(text: str) -> Chapter:
 
 
 def _language(chapters: list[Chapter]) -> str:
-    return detect_language(Document(chapters=chapters))
+    return detect_language(Document(chapters)) if any(chapter.paragraphs for chapter in chapters) else "en"
 
 
 def is_folder(text: str | Path) -> bool:

@@ -20,7 +20,7 @@ from tellshow_assets.pipeline.stages.models import model_stages
 from tellshow_assets.pipeline.stages.retellings import retelling_stage
 from tellshow_assets.pipeline.stages.sample import SAMPLE_STAGE
 from tellshow_assets.pipeline.stages.scores import score_stages
-from tellshow_assets.pipeline.stages.study_settings import settings_stage
+from tellshow_assets.pipeline.stages.study_settings import SETTINGS_STAGE
 from tellshow_assets.pipeline.stages.trends import trend_stages
 from tellshow_assets.pipeline.stages.validation.annotations import AGREEMENT_STAGE, ANNOTATIONS_STAGE
 from tellshow_assets.pipeline.stages.validation.case_study import CASE_STUDY_STAGE, DRAWING_STAGE
@@ -42,7 +42,7 @@ def study_graph(study: Study) -> Graph:
         stages = [*corpus_stages(study), *label_stages(study), SAMPLE_STAGE, *topic_stages(study)]
         stages += [*score_stages(study.cells), *_validation_stages(study, with_books=True), FORMS_STAGE]
         stages += trend_stages(study.settings.question)
-    stages.append(settings_stage(study))
+    stages.append(SETTINGS_STAGE)
     return Graph([*stages, *publishing_stages(stages)])
 
 

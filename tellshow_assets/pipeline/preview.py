@@ -8,18 +8,18 @@ import pandas as pd
 CELL_WIDTH = 160
 
 
-def markdown_table(rows: pd.DataFrame, *, whole: bool = False) -> str:
+def markdown_table(rows: pd.DataFrame) -> str:
     lines = [list(rows.columns), ["---"] * len(rows.columns)]
-    lines += [[_cell(value, whole) for value in row] for row in rows.astype(object).to_numpy()]
+    lines += [[_cell(value) for value in row] for row in rows.astype(object).to_numpy()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _cell(value: object, whole: bool) -> str:
+def _cell(value: object) -> str:
     if pd.isna(value) is True:  # of a list, it is a list
         return ""
     if isinstance(value, float):
         value = f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}"  # years with gaps among them are floats
-    return escaped(textwrap.shorten(str(value), CELL_WIDTH * (10 if whole else 1), placeholder="…"))
+    return escaped(textwrap.shorten(str(value), CELL_WIDTH, placeholder="…"))
 
 
 def escaped(text: str) -> str:

@@ -17,6 +17,7 @@ from tellshow_assets.corpus.tables import REJECTED
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stage import Stage
 from tellshow_assets.pipeline.stages import sources
+from tellshow_assets.pipeline.state import Faults
 from tellshow_assets.report.files import FOLDER
 from tellshow_assets.report.write import write_report
 from tellshow_assets.results import open_results
@@ -25,13 +26,14 @@ from tellshow_assets.warehouse.publish import drafted_database, drafted_files, f
 from tellshow_assets.warehouse.tables import CURRENT, FRESHNESS, OUT_OF_DATE, SUPERSEDED, TABLES
 
 PUBLISHED, REPORT = "published", "report"
+WARNINGS = "no_warnings"
 
 
 def publishing_stages(stages: Sequence[Stage]) -> list[Stage]:
     """`publish` makes both at once, so that the report never tells of other results than the file has."""
     published = Stage(
         PUBLISHED,
-        "results",
+        "evidence",
         "The read-only DuckDB file that people query. Every run of any asset ends by publishing what it can.",
         None,
         writes=[FRESHNESS],
@@ -41,11 +43,12 @@ def publishing_stages(stages: Sequence[Stage]) -> list[Stage]:
     report = Stage(
         REPORT,
         "results",
-        "The report, which opens in a browser with no server.",
+        "What you read. Every change reaches it, and it gathers all warnings.",
         None,
         writes=[],
         reads=[FRESHNESS],
         sources=[sources.BOOK_TEXT],
+        warnings={WARNINGS: "No asset warns of anything, such as a book that was left out."},
         code=[write_report],
     )
     return [published, report]
@@ -67,8 +70,11 @@ def publish(run: Run) -> None:
         _remove_partial(run)
     _refresh_report(run, study.results)  # it may be due where the database is not
     if not reasons:
-        _record(run, PUBLISHED, digest(current), _outputs(run, _files(run, current, "")))
-        _record(run, REPORT, digest(current, study.settings.report.book_text), _report_parts(run))
+        warned = [
+            {"asset": name} | row for name in current for rows in state.records[name].warnings.values() for row in rows
+        ]
+        _record(run, PUBLISHED, digest(current), _outputs(run, _files(run, current, "")), {})
+        _record(run, REPORT, digest(current, study.settings.report.book_text), _report_parts(run), {WARNINGS: warned})
 
 
 def _keep_whole_results(run: Run, reasons: dict[str, str], current: dict[str, str], held: dict[str, str]) -> None:
@@ -176,7 +182,9 @@ def _refresh_report(run: Run, database: Path) -> None:
         run.cache.put(REPORT, "state", state())
 
 
-def _record(run: Run, name: str, work: str, paths: list[Path]) -> None:
-    record = replace(run.new_record(name, work), written=[list(stamp) for stamp in file_stamps(paths)])
+def _record(run: Run, name: str, work: str, paths: list[Path], warnings: Faults) -> None:
+    record = replace(
+        run.new_record(name, work), warnings=warnings, written=[list(stamp) for stamp in file_stamps(paths)]
+    )
     if run.state.records.get(name) != record:
         run.store(name, record)

@@ -23,7 +23,7 @@ def model_stages(order: Sequence[str]) -> list[Stage]:
         partial(_models, order),
         writes=[TOPIC_MODELS],
         reads=[FITS],
-        sources=[Source("topics.methods", value=lambda study: order)],
+        sources=[Source("order_of_models", value=lambda study: order)],
     )
     topics = Stage(
         "topics",
