@@ -5,20 +5,21 @@ import os
 import re
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
 from tellshow_assets.core.digests import file_digest
 from tellshow_assets.defs import assets
-from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.pipeline import publishing
 from tellshow_assets.pipeline import run as stages
+from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.report import write
 
 # Each child is forked from a process that has imported these, which saves it seconds.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_OURS = [__name__, "tellshow_assets.commands.run", "tellshow_assets_tests.studies"]
+_OURS = [__name__, "tellshow_assets.commands.run", "tellshow_assets.defs.build", "tellshow_assets_tests.studies"]
 _PROCESSES.set_forkserver_preload([*_OURS, "great_expectations", "openai", "pytest", "sklearn.cluster", "spacy"])
 
 
@@ -36,15 +37,14 @@ def quickly():
 def refresh(folder, *, report=True):
     """What `tellshow run` does, without Dagster."""
     study = load_study(folder)
-    graph = study_stages(study)
-    with quickly(), stages.Run(study.private, graph, [stage.name for stage in graph]) as run:
-        for stage in graph:
-            run.refresh(stage.name)
-            run.end_step()
-        if report:
-            assets.publish(study, run)
-        else:
-            run.publish(study.results)
+    graph = study_graph(study)
+    with quickly(), nullcontext() if report else no_report(), stages.Run(study, graph, graph.stages) as run:
+        run.refresh_all()
+        publishing.publish(run)
+
+
+def no_report():
+    return patch.object(publishing, "_refresh_report", lambda *_: None)
 
 
 def in_child(function, *arguments):
