@@ -10,6 +10,7 @@ from typing import Any
 
 from tellshow_assets import __version__
 from tellshow_assets.core.errors import STOPPED, DamageError, causes, is_ctrl_c, plain_message
+from tellshow_assets.pipeline.plugins import load_plugins
 
 ATTEMPTS = 4  # one more than a study has stores, each of which may turn out to be damaged
 STUDY_HELP = "a study's folder (default: $TELLSHOW_STUDY, else the sample in a checkout, else this folder)"
@@ -38,9 +39,6 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--recheck", action="store_true", help="ask remote sources whether fetched files have changed")
     ui = command("ui", "serve Dagster's UI, and run the study's schedule")
     ui.add_argument("--port", type=int, default=3000, help="default: 3000")
-    for each in (plan, run, ui):
-        help = "a Python file of your own, with methods, formats, engines or assets; repeatable"
-        each.add_argument("--with", action="append", dest="plugins", metavar="FILE", help=help)
     sql = command("sql", "query the published results")
     sql.add_argument("query", nargs="?", metavar="QUERY", help="without one, queries are read from the keyboard")
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
@@ -78,6 +76,9 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--no-book-text", action="store_true", help="leave the books' words out, and add such a report")
     export.add_argument("--table", action="append", dest="tables", metavar="NAME", help="only this table or view")
     export.add_argument("--to", metavar="FOLDER", help="default: results/export in the study")
+    for each in (plan, run, ui, export):
+        own = "a Python file of your own, with methods, formats, engines or assets; repeatable"
+        each.add_argument("--with", action="append", dest="plugins", metavar="FILE", help=own)
     approve = commands.add_parser("approve", help="let your studies send passages to a remote address")
     approve.add_argument("address", nargs="?", metavar="ADDRESS", help="without one, the approved are listed")
     approve.add_argument("--revoke", action="store_true", help="take the approval back")
@@ -106,11 +107,12 @@ def _use_utf8() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     _use_utf8()
     options = _parse(arguments)
-    command = options.pop("command")
+    command, plugins = options.pop("command"), options.pop("plugins", None)
     # Worker processes would import from the current folder, which may be someone else's study.
     os.environ["PYTHONSAFEPATH"] = "1"
     for _ in range(ATTEMPTS):
         try:
+            load_plugins(plugins)
             getattr(import_module(f"tellshow_assets.commands.{command}"), command)(**options)
             return 0
         except BrokenPipeError:  # as in `tellshow sql ... | head`

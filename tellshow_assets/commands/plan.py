@@ -13,7 +13,6 @@ from tellshow_assets.lm.plan import Plan, estimate
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.pipeline.catalogue import study_graph, until
-from tellshow_assets.pipeline.plugins import load_plugins
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages.loading import SAMPLE, load_passages
 from tellshow_assets.pipeline.study import Study, load_study
@@ -33,8 +32,7 @@ class Work(NamedTuple):
     plan: Plan
 
 
-def plan(study: str | None, plugins: list[str] | None) -> None:
-    load_plugins(plugins)
+def plan(study: str | None) -> None:
     loaded = load_study(study)
     graph = study_graph(loaded)
     with showing_progress(), Run(loaded, graph, until(graph, "labels")) as run:

@@ -1,5 +1,7 @@
 """`tellshow run`: materialize through Dagster, then say what was found."""
 
+import os
+
 from tellshow_assets.commands.summary import summarize
 from tellshow_assets.core.progress import log, showing_progress
 from tellshow_assets.pipeline import catalogue
@@ -10,8 +12,10 @@ from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.study import Study, load_study
 
 
-def run(study: str | None, until: str | None, recheck: bool, plugins: list[str] | None) -> None:
-    has_plugins, loaded = bool(load_plugins(plugins)), load_study(study)
+def run(study: str | None, until: str | None, recheck: bool) -> None:
+    has_plugins, loaded = bool(load_plugins()), load_study(study)
+    if has_plugins:
+        os.environ["TELLSHOW_STUDY"] = str(loaded.folder)  # as in the UI, so that users' assets find the study
     graph = catalogue.study_graph(loaded)
     names = catalogue.until(graph, until) if until else None
     with showing_progress():

@@ -22,14 +22,12 @@ from tellshow_assets.core.progress import plain
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets.defs.specs import REPORT_ADDRESS
 from tellshow_assets.defs.ui import started_dagster
-from tellshow_assets.pipeline.plugins import load_plugins
 
 HOST = "127.0.0.1"
 
 
-def ui(study: str | None, port: int, plugins: list[str] | None) -> None:
+def ui(study: str | None, port: int) -> None:
     folder = study_folder(study)
-    load_plugins(plugins)
     try:
         listener = socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:

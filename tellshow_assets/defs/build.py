@@ -23,15 +23,16 @@ MISTAKE = "the_study_has_a_mistake"
 def build_defs(study: Study) -> dg.Definitions:
     graph = study_graph(study)
     ours = [step_assets(graph, names) for names in graph.steps(graph.stages)]
-    users = dg.load_definitions_from_modules(load_plugins()) if load_plugins() else dg.Definitions()
+    theirs = dg.load_assets_from_modules(load_plugins(), include_specs=True)
     definitions = dg.Definitions(
-        assets=[*map(source_spec, graph.sources(graph.stages)), *ours],
+        assets=[*map(source_spec, graph.sources(graph.stages)), *ours, *theirs],
+        asset_checks=dg.load_asset_checks_from_modules(load_plugins()),
         jobs=[dg.define_asset_job(JOB, description="Bring every asset up to date, and publish.")],
         resources={"run": run_resource(study, graph), "gpu": gpu_resource},
         # A process for each step would cost seconds each, and the heavy steps use every core already.
         executor=dg.in_process_executor,
     )
-    return dg.Definitions.merge(definitions, automation(study, graph), users)
+    return dg.Definitions.merge(definitions, automation(study, graph))
 
 
 def defs_or_mistake(folder: Path) -> dg.Definitions:

@@ -54,7 +54,7 @@ def as_frame(texts: Iterable[str] | pd.DataFrame) -> pd.DataFrame:
     frame = frame.reindex(columns=_COLUMNS).astype(object)
     books = frame["book_id"].fillna(frame["book"]).fillna(frame["title"])
     own = (str(book) if pd.notna(book) else f"text {row}" for row, book in enumerate(books))
-    return frame.assign(book_id=list(own))
+    return frame.assign(book_id=pd.array(list(own), str))
 
 
 def frame_tables(frame: pd.DataFrame, passage_words: int) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,25 +1,10 @@
-"""After any edits, a run gives what a run from scratch gives. For a wider search, set TELLSHOW_EXAMPLES."""
+"""What people do to a study's files, at random."""
 
 import json
-import os
-import random
 import re
 import shutil
-import sqlite3
-from contextlib import closing
 
-import numpy as np
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
-
-from tellshow_assets.core.cache import Cache
-from tellshow_assets.core.errors import StudyError
-from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.lm.weights import pin
-from tellshow_assets.pipeline.settings import Settings
-from tellshow_assets.topics.embedding import Embedder
-from tellshow_assets_tests.faults.runs import refresh
-from tellshow_assets_tests.studies import STORIES, snapshot
+from tellshow_assets_tests.studies import STORIES
 
 # The values to try, by section and name.
 SETTINGS = {
@@ -36,6 +21,10 @@ SETTINGS = {
     ("lda", "lemmas"): [True, False],
     ("lda", "chunk_words"): [300, 500],
     ("report", "title"): ["One", "Two"],
+    ("report", "book_text"): [True, False],
+    ("validation", "min_agreement"): [0.1, 0.667],
+    ("validation", "rated_passages"): [5, 50],
+    ("topics", "iterations"): [20, 30],
 }
 
 
@@ -92,6 +81,19 @@ def recode_themes(folder, chance):
     (folder / "themes.csv").write_text(f"tag,theme\nlove,{chance.choice('ab')}\ndeath,b\nfamily,c\n")
 
 
+def name_topic(folder, chance):
+    (folder / "topic_labels.csv").write_text(f"topic,label\n{chance.randint(1, 3)},{chance.choice(['Loss', 'Love'])}\n")
+
+
+def touch_files(folder, chance):
+    for path in [folder / "study.toml", *folder.glob("[bla]*s/*")]:
+        path.touch()
+
+
+def lose_derived_file(folder, chance):
+    (folder / chance.choice([".tellshow/working.duckdb", "results/report/index.html"])).unlink(missing_ok=True)
+
+
 def change_setting(folder, chance):
     (section, name), path = chance.choice(list(SETTINGS)), folder / "study.toml"
     others = re.sub(rf"(?m)^ *{section}\.{name} = .*\n", "", path.read_text("utf-8"))
@@ -99,54 +101,12 @@ def change_setting(folder, chance):
 
 
 EDITS = [add_book, remove_book, rename_book, copy_book, edit_book, write_metadata, recode_themes]
-EDITS += [edit_table, edit_table, hide_or_restore_table, *[change_setting] * 5]
-
-
-def outcome(folder):
-    """The tables, or the message of a study that can't be run."""
-    try:
-        refresh(folder, report=False)
-    except StudyError as error:
-        return {"message": str(error).replace(str(folder), "")}
-    return snapshot(folder)
-
-
-def from_scratch(folder, target):
-    """The user's files, and only the history: how topics were numbered, and which rating sheets were drawn."""
-    shutil.copytree(folder, target, ignore=shutil.ignore_patterns(".tellshow", "results"))
-    history = "SELECT kind, key FROM entries WHERE kind LIKE 'model %' OR kind = 'key'"
-    with (
-        closing(sqlite3.connect(folder / ".tellshow" / "cache.sqlite")) as db,
-        closing(Cache(folder / ".tellshow" / "cache.sqlite")) as old,
-        closing(Cache(target / ".tellshow" / "cache.sqlite")) as new,
-    ):
-        for kind, key in db.execute(history).fetchall():
-            new.put(kind, key, old.get(kind, key))
-    return target
-
-
-@settings(
-    max_examples=int(os.environ.get("TELLSHOW_EXAMPLES", 2)),
-    derandomize=True,
-    deadline=None,
-    database=None,
-    phases=[Phase.generate],
-)
-@given(seed=st.integers(0, 10**6))
-def test_an_edited_study_equals_one_from_scratch(whole_study, tmp_path_factory, seed):
-    folder, chance = shutil.copytree(whole_study, tmp_path_factory.mktemp("edited") / "study"), random.Random(seed)
-    for count in (chance.randint(2, 5), chance.randint(1, 2)):  # few at the end, so that much is left unbuilt
-        for change in chance.choices(EDITS, k=count):
-            change(folder, chance)
-        afresh = from_scratch(folder, tmp_path_factory.mktemp("afresh") / "study")
-        edited = outcome(folder)
-    expected = outcome(afresh)
-    assert edited.keys() == expected.keys()
-    assert {name: rows for name, rows in edited.items() if rows != expected[name]} == {}
-
-
-def test_an_embedding_does_not_vary_with_the_texts_beside_it(tmp_path):
-    with closing(Cache(tmp_path / "cache.sqlite")) as cache:
-        embedder = Embedder(pin(LanguageModel(model=Settings().showtell.model), tmp_path, cache))
-    texts = [line for line in STORIES[0].read_text("utf-8").splitlines() if line]
-    assert np.array_equal(embedder.compute(texts), [embedder.compute([text])[0] for text in texts])
+EDITS += [
+    edit_table,
+    edit_table,
+    hide_or_restore_table,
+    name_topic,
+    touch_files,
+    lose_derived_file,
+    *[change_setting] * 8,
+]
