@@ -102,7 +102,7 @@ def _report_stage(instance: dg.DagsterInstance, state: State, name: str) -> dict
 
 
 def _last_tags(instance: dg.DagsterInstance, keys: Iterable[dg.AssetKey]) -> dict[dg.AssetKey, dict[str, str]]:
-    events = instance.get_latest_materialization_events(keys).items()
+    events = instance.get_latest_materialization_events(list(keys)).items()
     return {
         key: dict(event.asset_materialization.tags or {})
         for key, event in events

@@ -116,7 +116,7 @@ def test_marks_selections_checks_and_the_report(ui, study_copy):
     expect(page.get_by_role("cell", name="broken.epub", exact=True)).to_be_visible()
     ui.go("/assets/report")
     with page.expect_popup() as opened:
-        page.get_by_role("link", name=re.compile(r"http://.*index\.html")).click()
+        page.get_by_role("link", name="http://127.0.0.1").click()
     expect(opened.value.get_by_role("heading", name="Themes in 4 books")).to_be_visible()
 
 

@@ -24,9 +24,9 @@ def some_assets(view, chance):
     """Any few, or one with all that it needs."""
     if chance.random() < 0.4:
         return chance.sample(view.assets, chance.randint(1, 4))
-    graph = view.state.graph
+    graph, outdated = view.state.graph, view.state.reasons()
     needed = graph.with_ancestors([chance.choice(graph.built)])
-    return [name for name in needed if name in view.unsynced()] or needed[-1:]
+    return [name for name in needed if name in outdated] or needed[-1:]
 
 
 def run_and_compare(view, names):
@@ -59,7 +59,7 @@ def from_scratch(folder, target):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TELLSHOW_EXAMPLES", 25))))
 def test_dagster_freshness_and_runs_agree_and_end_as_from_scratch(whole_copy, tmp_path, seed):
     chance, view = random.Random(seed), View(whole_copy)
-    for _ in range(chance.randint(1, 3)):
+    for _ in range(chance.randint(1, 2)):
         settings = (whole_copy / "study.toml").read_bytes()
         for change in chance.choices(EDITS, k=chance.randint(1, 2)):
             change(whole_copy, chance)

@@ -53,6 +53,13 @@ def test_each_edit_marks_only_what_reads_it_and_says_why(view):
     assert marked_by("") == {}
 
 
+def test_looking_again_tells_dagster_nothing_new(view):
+    events = view.instance.event_log_storage.get_maximum_record_id
+    before = events()
+    (view.folder / "study.toml").touch()
+    assert (view.reload().unsynced(), events()) == ({}, before)
+
+
 def test_naming_a_topic_fits_nothing(view):
     (view.folder / "topic_labels.csv").write_text("topic,label\n2,Grief\n")
     assert view.reload().unsynced() == {name: {"files/topic_labels"} for name in ("topics", "forms", *RESULTS)}
