@@ -17,10 +17,11 @@ FORMAT = 2
 PART_BYTES = 900_000_000  # SQLite takes no value over 1 GB, so a longer one goes on under the kind with _MORE added
 _MORE = "+"
 # How the kinds begin that time alone can't make again. Each such entry is also written to a second file.
-COSTLY = ("answer", "billed", "revision", "history", "key", "model ", "topic label", "topicgpt given up")
+COSTLY = ("answer", "billed", "revision", "history", "key", "model ", "topic label", "quote page", "topicgpt given up")
 _IS_COSTLY = " OR ".join(f"kind GLOB '{start}*'" for start in COSTLY)
 # With a checksum, since SQLite notices no change within a value.
 _ENTRIES = "entries (kind TEXT, key TEXT, value, checksum INTEGER, PRIMARY KEY (kind, key))"
+_IN_BACKUP = "SELECT 1 FROM backup.entries WHERE kind = ? AND key = ?"
 _DAMAGE_CODES = {sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
@@ -104,6 +105,8 @@ class Cache:
         """What was put, or None."""
         rows = self._execute("SELECT * FROM main.entries WHERE kind = ? AND key = ?", (kind, key))
         if not rows:
+            if kind.startswith(COSTLY) and self._execute(_IN_BACKUP, (kind, key)):  # damage to a key only hides it
+                raise self._set_aside()
             return None
         if not _is_whole(*rows[0]):
             raise self._set_aside()
