@@ -1,7 +1,7 @@
 """Publishing a run's rows and files, with the report. A run that would take results away only marks them."""
 
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -64,7 +64,6 @@ def publish(run: Run) -> None:
     else:
         freshness = _freshness(run, reasons, current)
         _replace(run, _fill(run, current, freshness), _files(run, current, ""), freshness)
-        _remove_partial(run)
     _refresh_report(run, study.results)  # it may be due where the database is not
     if not reasons:
         _record(run, PUBLISHED, digest(current), _outputs(run, _files(run, current, "")))
@@ -73,17 +72,13 @@ def publish(run: Run) -> None:
 
 def _keep_whole_results(run: Run, reasons: dict[str, str], current: dict[str, str], held: dict[str, str]) -> None:
     """What is newer goes beside them, since its rows must not be joined to theirs."""
-    if newer := [name for name in current if current[name] != held.get(name)]:
-        fill = _fill(run, current, _freshness(run, reasons, current))
-        with drafted_database(run.study.folder / folders.PARTIAL, fill):
-            pass
-    else:
-        _remove_partial(run)
+    newer = [name for name in current if current[name] != held.get(name)]
+    fill_partial = _fill(run, current, _freshness(run, reasons, current)) if newer else None
     freshness = _freshness(run, reasons, held, newer)
     fill = partial(fill_as_before, run.state.working, run.study.results, freshness)
     files = _files(run, newer, f"{folders.PARTIAL.parent.name}/")
     kept = [name for name in run.cache.keys("published file") if not name.startswith(folders.PARTIAL.parent.name)]
-    _replace(run, fill, files, freshness, kept)
+    _replace(run, fill, files, freshness, kept, fill_partial)
 
 
 def _held(results: Path) -> dict[str, str]:
@@ -122,7 +117,7 @@ def _files(run: Run, stages: Collection[str], folder: str) -> dict[str, tuple[st
 
 def _outputs(run: Run, files: Collection[str]) -> list[Path]:
     results = run.study.results
-    return [results, log_of(results), *(results.parent / path for path in files)]
+    return [results, log_of(results), run.study.folder / folders.PARTIAL, *(results.parent / path for path in files)]
 
 
 def _replace(
@@ -131,6 +126,7 @@ def _replace(
     files: dict[str, tuple[str, str]],
     freshness: pd.DataFrame,
     kept: Collection[str] = (),
+    fill_partial: Callable[[Path], None] | None = None,
 ) -> None:
     """Unless all is there already. Nothing is replaced until the report has been written of the draft."""
 
@@ -141,15 +137,29 @@ def _replace(
     if run.cache.get(PUBLISHED, "state") != state():
         target = run.study.results
         contents = ((path, run.cache.get(f"files {stage}", name)) for path, (stage, name) in files.items())
-        with drafted_files(target.parent, contents, run.cache, kept), drafted_database(target, fill) as draft:
+        with (
+            drafted_files(target.parent, contents, run.cache, kept),
+            drafted_database(target, fill) as draft,
+            _partial_results(run.study.folder / folders.PARTIAL, fill_partial),
+        ):
             _refresh_report(run, draft)
+        _remove_empty((run.study.folder / folders.PARTIAL).parent)
         run.cache.put(PUBLISHED, "state", state())
 
 
-def _remove_partial(run: Run) -> None:
-    path = run.study.folder / folders.PARTIAL
-    path.unlink(missing_ok=True)
-    for folder in [*path.parent.glob("*/"), path.parent]:
+@contextmanager
+def _partial_results(path: Path, fill: Callable[[Path], None] | None) -> Iterator[None]:
+    """They are replaced or removed first, since they pass for newer than the whole results."""
+    if fill:
+        with drafted_database(path, fill):
+            yield
+    else:
+        yield
+        path.unlink(missing_ok=True)
+
+
+def _remove_empty(top: Path) -> None:
+    for folder in [*top.glob("*/"), top]:
         with suppress(OSError):  # it may have a sheet that someone has filled
             folder.rmdir()
 
