@@ -12,6 +12,7 @@ from shutil import copytree
 from charset_normalizer import from_path
 
 from benchmarks.measuring import TELLSHOW, corpus_folder, measure, show
+from tellshow_assets.pipeline.graph import Graph
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages.corpus import corpus_stages
 from tellshow_assets.pipeline.study import load_study
@@ -30,10 +31,9 @@ def by_plain_script(study: Path) -> None:
 
 def by_stages(study: Path) -> None:
     loaded = load_study(study)
-    stages = corpus_stages(loaded)
-    with Run(loaded.private, stages, ()) as run:
-        for stage in stages:
-            run.refresh(stage.name)
+    graph = Graph(corpus_stages(loaded))
+    with Run(loaded, graph, graph.stages) as run:
+        run.refresh_all()
 
 
 def touched(study: Path) -> None:

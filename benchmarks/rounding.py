@@ -6,15 +6,16 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from tellshow_assets.pipeline.stages.showtell import embedded_texts
 
-from benchmarks.labelled import masked_index, open_run, refresh, themes_of
+from benchmarks.labelled import embedded_texts, masked_embeddings, open_run, refresh, themes_of
 from benchmarks.library import copy_corpus
 from benchmarks.measuring import corpus_folder, peer, show
 from benchmarks.retelling import job_for
-from tellshow_assets.pipeline.stages.loading import load_models, load_passages
+from tellshow_assets.pipeline.stages.loading import SAMPLE, load_passages
 from tellshow_assets.pipeline.study import Study, load_study
 from tellshow_assets.topics.methods.showtell import fit_showtell
+from tellshow_assets.topics.result import Fit
+from tellshow_assets.topics.tables import FITS
 from tellshow_assets.validation.scores.labelled import ranked_topics
 from tellshow_assets.validation.scores.pairwise import pair_scores, paired_difference
 
@@ -37,7 +38,7 @@ def retell_twice(study: Study) -> int:
     """Says how many passages."""
     with open_run(study) as run:
         refresh(run, ["sampled_passages"])
-        passages, started = load_passages(run), time.perf_counter()
+        passages, started = load_passages(run.reading(*SAMPLE)), time.perf_counter()
         refresh(run, ["retellings_ours_theme"])
         seconds = time.perf_counter() - started
     found = peer("vllm", job_for("theme", passages["text"].tolist()), "VLLM_PYTHON")
@@ -51,12 +52,13 @@ def retell_twice(study: Study) -> int:
 def compare(study: Study, k: int) -> None:
     found: dict[str, list[list[pd.DataFrame]]] = {"showtell": [], "retell": []}
     with open_run(study) as run:
-        labels, index = themes_of(run), masked_index(study, run)
+        labels, embeddings = themes_of(run), masked_embeddings(run.reading(*SAMPLE))
         for cell in study.cells:
             refresh(run, [stage := f"topics_retell_{cell.name}"])
-            texts = embedded_texts(study, run, [cell], index)
+            texts = embedded_texts(run, [cell], embeddings)
             found["showtell"].append([ranked_topics(fit_showtell(texts, k, s + 1, {}), labels) for s in range(SEEDS)])
-            found["retell"].append([ranked_topics(model.fit, labels) for model in load_models(run, [stage])])
+            fits = (run.cache.get(f"fits {stage}", key) for key in run.reading(FITS).read(FITS, stage)["fit"])
+            found["retell"].append([ranked_topics(Fit.from_bytes(fit), labels) for fit in fits])
     rows = []
     for method, pair in found.items():
         scores = (pd.concat([pair_scores(labels, topics, rounds=1) for topics in seeds])["value"] for seeds in pair)

@@ -11,7 +11,6 @@ from benchmarks.library import book_files, multiply
 from benchmarks.measuring import TELLSHOW, Measured, corpus_folder, measure, show
 from benchmarks.queries import timed_queries
 from tellshow_assets.defs.home import open_instance
-from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
 from tellshow_assets.topics.settings import Topics
 from tellshow_assets_tests.fake_server import FakeServer, completion, user_message
@@ -38,7 +37,7 @@ def by_command(study: Path) -> Measured:
 
 def by_dagster(study: Path) -> Measured:
     command = [sys.executable, "-m", "dagster", "job", "execute", "-m", "tellshow_assets.definitions", "-j", "refresh"]
-    with open_instance(load_study(study)) as instance:
+    with open_instance(study) as instance:
         home = instance.root_directory
     return measure(command, os.environ | {"TELLSHOW_STUDY": str(study), "DAGSTER_HOME": home})
 

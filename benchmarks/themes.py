@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
-from tellshow_assets.pipeline.stages.showtell import embedded_texts, study_embedder
 
-from benchmarks.labelled import masked_index, open_run, refresh, themes_of
+from benchmarks.labelled import embedded_texts, masked_embeddings, open_run, refresh, themes_of
 from benchmarks.library import kept_study
 from benchmarks.measuring import corpus_folder, peer, show
-from tellshow_assets.pipeline.stages.loading import load_passages
+from tellshow_assets.pipeline.stages.embeddings import study_embedder
+from tellshow_assets.pipeline.stages.loading import SAMPLE, load_passages
 from tellshow_assets.pipeline.study import Study
 from tellshow_assets.topics.embedding import unit
 from tellshow_assets.topics.methods.showtell import Embedded, fit_showtell
@@ -33,10 +33,10 @@ def prepare(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, Embed
     cells = study.cells
     with open_run(study) as run:
         refresh(run, [f"vocabulary_{cells[0].name}", *(f"retellings_{cell.name}" for cell in cells)])
-        passages, index = load_passages(run), masked_index(study, run)
-        one, four = (embedded_texts(study, run, own, index) for own in (cells[:1], cells))
-        assert one and four
-        return passages, themes_of(run), study_embedder(study, run).embed(passages["text"], run.cache), one, four
+        inputs = run.reading(*SAMPLE)
+        passages, embeddings = load_passages(inputs), masked_embeddings(inputs)
+        one, four = (embedded_texts(run, own, embeddings) for own in (cells[:1], cells))
+        return passages, themes_of(run), study_embedder(inputs).embed(passages["text"], run.cache), one, four
 
 
 def bertopic(texts: list[str], ks: list[int]) -> Method:
