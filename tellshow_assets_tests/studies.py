@@ -40,8 +40,11 @@ def query(folder, sql):
 def snapshot(folder):
     """The rows of every published table but the history, in an order of their own."""
     names = query(folder, "SELECT table_name FROM duckdb_tables() WHERE table_name != 'changes'")
+    without = {"freshness": "EXCLUDE (version)"}  # a version may follow the history too
     with connect(folder) as db:
-        return {name: db.sql(f"FROM {name} ORDER BY ALL").fetchall() for (name,) in names}
+        return {
+            name: db.sql(f"SELECT * {without.get(name, '')} FROM {name} ORDER BY ALL").fetchall() for (name,) in names
+        }
 
 
 def edit(path, old, new):

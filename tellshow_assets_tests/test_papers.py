@@ -2,7 +2,7 @@
 
 import re
 
-from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.reference_docs import DOCS
 from tellshow_assets_tests.studies import make_study
@@ -11,7 +11,7 @@ LUCY, SCHROETER_DU = re.findall(r"```toml\n(.*?)```", (DOCS / "papers.md").read_
 
 
 def models(study):
-    return {stage.name.removeprefix("topics_") for stage in study_stages(study) if stage.name.startswith("topics_")}
+    return {name.removeprefix("topics_") for name in study_graph(study).stages if name.startswith("topics_")}
 
 
 def test_the_recipe_of_lucy_et_al(tmp_path):

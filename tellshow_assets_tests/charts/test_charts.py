@@ -10,8 +10,8 @@ from lxml import etree
 
 from tellshow_assets.charts import study_charts, to_png, to_svg
 from tellshow_assets.charts.catalogue import CHARTS
-from tellshow_assets.defs import charts
-from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.pipeline import charts
+from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.warehouse.tables import TABLES, VIEWS
@@ -70,10 +70,10 @@ def test_every_chart_is_drawn_and_markup_stays_text(db):
 
 def test_an_asset_shows_its_own_model_and_draws_it_only_once(study_copy, monkeypatch):
     study = load_study(study_copy)
-    stages = study_stages(study)
+    graph = study_graph(study)
     monkeypatch.setattr(charts, "to_svg", None)
-    with Run(study.private, stages, []) as run:
-        shown = {stage.name: charts.key_chart(run, stage) for stage in stages}
+    with Run(study, graph, []) as run:
+        shown = {name: charts.key_chart(run, name) for name in graph.built}
     assert shown["scores"] and shown["topic_trust"] and not shown["books"]
     svg = base64.b64decode(re.fullmatch(r"!\[chart\]\(data:image/svg\+xml;base64,(.+)\)", shown["topics_lda"])[1])
     labels = query(study_copy, "SELECT label FROM topics WHERE model_id = 'lda_k3_s1'")

@@ -8,7 +8,7 @@ import pytest
 from tellshow_assets.commands.cli import main
 from tellshow_assets.core.folders import SAMPLE, files_under, study_folder
 from tellshow_assets.corpus.shelf import book_files
-from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.studies import STORIES, run
@@ -17,7 +17,7 @@ from tellshow_assets_tests.studies import STORIES, run
 def test_a_new_study_has_the_defaults_and_every_example_is_valid(tmp_path):
     assert main(["init", str(tmp_path)]) == 0
     assert load_study(tmp_path).settings.model_dump() == Settings().model_dump()
-    assert [stage.name for stage in study_stages(load_study(tmp_path)) if stage.group == "labels"] == []
+    assert "labels" not in {stage.group for stage in study_graph(load_study(tmp_path)).stages.values()}
     path = tmp_path / "study.toml"
     path.write_text(re.sub(r"(?m)^# (?=\[|\w+ = )", "", path.read_text(encoding="utf-8")), encoding="utf-8")
     assert load_study(tmp_path).settings.refresh.watch

@@ -2,7 +2,8 @@
 
 from tellshow_assets.commands.cli import main
 from tellshow_assets_tests.fake_server import FakeServer, completion
-from tellshow_assets_tests.studies import edit, make_study, run
+from tellshow_assets_tests.faults.runs import refresh
+from tellshow_assets_tests.studies import edit, make_study
 
 
 def planned(study, capsys, prompt):
@@ -19,7 +20,7 @@ def test_topicgpt_takes_no_more_than_was_planned(tmp_path, capsys):
             tmp_path, server, books=1, settings='[topics]\nmethods = ["topicgpt"]\n[topicgpt]\nsample = 4'
         )
         ((requests, tokens),) = planned(study, capsys, "TopicGPT, at most")
-        assert run(study) == 0
+        refresh(study, report=False, checks=True)
     assert requests == len(server.requests)
     assert tokens >= sum(len(message["content"]) for each in server.requests for message in each["messages"]) / 4
     assert planned(study, capsys, "TopicGPT, at most") == []
@@ -27,10 +28,10 @@ def test_topicgpt_takes_no_more_than_was_planned(tmp_path, capsys):
 
 def test_a_judge_is_planned_by_the_last_sheets(study_copy, capsys):
     edit(study_copy / "study.toml", "k = [3]", "k = [6]\nseeds = 1")  # three topics leave no intruder to rate
-    assert run(study_copy) == 0
+    refresh(study_copy, report=False)
     with FakeServer(lambda _: completion("Rating: 1")) as server:
         judge = f'[validation.judge]\nbackend = "openai"\nmodel = "judge"\nbase_url = "{server.base_url}"\n'
         edit(study_copy / "study.toml", "[topics]", f"{judge}[topics]")
         ((requests, _),) = planned(study_copy, capsys, "the last run's sheets")
-        assert run(study_copy) == 0
+        refresh(study_copy, report=False)
     assert requests == len(server.requests) > 0

@@ -12,8 +12,11 @@ from tellshow_assets.core.folders import files_under
 from tellshow_assets.corpus.changes import find_changes
 from tellshow_assets.corpus.library import read_library
 from tellshow_assets.corpus.shelf import book_files, load_chapters, metadata_files
+from tellshow_assets.corpus.tables import PASSAGES
+from tellshow_assets.pipeline.graph import Graph
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages.corpus import corpus_stages
+from tellshow_assets.pipeline.stages.loading import BOOK_NAMES
 from tellshow_assets.pipeline.stages.validation.loading import load_items
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.studies import STORIES
@@ -58,10 +61,11 @@ def test_a_book_answers_to_its_old_name_when_a_longer_copy_is_added(tmp_path, co
     if listed:
         (tmp_path / "metadata.csv").write_text("file,year\nstory,1901\n")
     study = load_study(tmp_path)
-    with Run(study.private, corpus_stages(study), ()) as run:
-        run.refresh("books")
-        assert run.working.query("SELECT book_id, file FROM books").to_numpy().tolist() == [[book_id, f"{copy}.txt"]]
-        assert load_items(run).find_all(["story", copy]) == [book_id, book_id]
+    with Run(study, Graph(corpus_stages(study)), ["books"]) as run:
+        run.refresh_all()
+        inputs = run.reading(*BOOK_NAMES, PASSAGES)
+        assert inputs.sql("SELECT book_id, file FROM books").to_numpy().tolist() == [[book_id, f"{copy}.txt"]]
+        assert load_items(inputs).find_all(["story", copy]) == [book_id, book_id]
 
 
 def test_links_to_folders_are_followed_but_not_round_and_round(tmp_path):

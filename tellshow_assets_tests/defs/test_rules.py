@@ -1,17 +1,23 @@
 """Through the command: nothing is computed twice, left stale, dropped in silence or blocked by a reader."""
 
 import shutil
+from unittest.mock import patch
 
 import dagster as dg
 import duckdb
+import pandas as pd
 import pytest
 
-from tellshow_assets.core.folders import RESULTS
+from tellshow_assets.commands.cli import main
+from tellshow_assets.core.digests import file_stamps
+from tellshow_assets.core.folders import PARTIAL, RESULTS
+from tellshow_assets.defs import build
 from tellshow_assets.defs.build import JOB, build_defs
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
 from tellshow_assets_tests.corpus.gutenberg.loopback import LoopbackMirror
 from tellshow_assets_tests.fake_server import completion
+from tellshow_assets_tests.faults.runs import quickly, refresh
 from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run, snapshot
 
 NO_MODEL = '[topics]\nmethods = ["lda"]\n'
@@ -27,8 +33,17 @@ def passage_ids(folder):
     return {passage_id for (passage_id,) in query(folder, "SELECT passage_id FROM passages")}
 
 
+def newest(folder, sql):
+    with connect(folder, newest=True) as db:
+        return db.sql(sql).fetchall()
+
+
 def current(folder):
-    return {asset for (asset,) in query(folder, "SELECT asset FROM freshness WHERE status = 'current'")}
+    return {asset for (asset,) in newest(folder, "SELECT asset FROM freshness WHERE status = 'current'")}
+
+
+def without_freshness(folder):
+    return {name: rows for name, rows in snapshot(folder).items() if name != "freshness"}
 
 
 def unnumbered(folder):
@@ -51,9 +66,13 @@ def history(folder):
 def test_a_second_run_or_a_new_k_asks_nothing(study_copy, study_server):
     before = snapshot(study_copy)
     assert run(study_copy) == 0
+    for book in (study_copy / "books").iterdir():
+        book.touch()
+    with patch.object(build, "materialize", side_effect=AssertionError("With nothing to do, Dagster is not started.")):
+        assert run(study_copy) == 0
     assert snapshot(study_copy) == before
     edit(study_copy / "study.toml", "k = [3]", "k = [4]")
-    assert run(study_copy) == 0
+    refresh(study_copy, report=False)
     assert query(study_copy, "SELECT DISTINCT k FROM topic_models") == [(4,)]
     assert study_server.requests == []
 
@@ -66,7 +85,7 @@ def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_serve
     removed.unlink()
     shutil.copy(STORIES[3], study_copy / "books")
     (study_copy / "books" / "empty.txt").touch()
-    with connect(study_copy) as reader:
+    with quickly(), connect(study_copy) as reader:
         assert run(study_copy) == 0
         assert {passage_id for (passage_id,) in reader.sql("SELECT passage_id FROM passages").fetchall()} == old_ids
     assert "empty.txt: The file is empty" in capsys.readouterr().out
@@ -83,30 +102,54 @@ def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_serve
         ("removed", removed.name),
     ]
     afresh = shutil.copytree(study_copy, tmp_path / "afresh", ignore=shutil.ignore_patterns(".tellshow", "results"))
-    assert run(afresh) == 0
+    refresh(afresh, report=False)
     assert unnumbered(study_copy) == unnumbered(afresh)
 
 
 def test_what_fails_a_check_is_never_published(study_copy, study_server, capsys):
-    before = (study_copy / RESULTS).read_bytes()
+    before = without_freshness(study_copy)
     study_server.reply = lambda request: completion("I'm sorry, but I can't help with that request.")
     edit(study_copy / "study.toml", 'model = "fake"', 'model = "prim"')
     assert run(study_copy) == 1
     assert "failed a check" in capsys.readouterr().err
     assert not materialize(study_copy, "published").success
     assert not materialize(study_copy, "retellings_fake_summarize", "published").success
-    assert (study_copy / RESULTS).read_bytes() == before
+    assert without_freshness(study_copy) == before
+    assert not (study_copy / PARTIAL).exists()
+    [(status, reason)] = query(study_copy, "SELECT status, reason FROM freshness WHERE asset LIKE 'retellings%'")
+    assert (status, reason) == ("out of date", "It failed a check.")
 
 
-def test_partial_runs_publish_what_is_current(study_copy, study_server):
+def test_partial_runs_publish_what_is_current_beside_the_last_whole_results(study_copy, study_server, capsys):
+    def counted(tables):
+        capsys.readouterr()
+        assert main(["sql", str(study_copy), f"SELECT count(DISTINCT book_id) FROM {tables}", "--format", "csv"]) == 0
+        said = capsys.readouterr()
+        return int(said.out.split()[-1]), "out of date" in said.err
+
+    def exported(*tables):
+        folder = study_copy.parent / "-".join(tables)
+        assert main(["export", str(study_copy), "--to", str(folder), *(f"--table={name}" for name in tables)]) == 0
+        return len(pd.read_csv(folder / "books.csv")), "out of date" in capsys.readouterr().out
+
+    before, forms = without_freshness(study_copy), file_stamps(sorted(study_copy.glob("results/forms/*")))
     shutil.copy(STORIES[3], study_copy / "books")
     assert materialize(study_copy, "books").success
     assert current(study_copy) == {"books"}
-    assert query(study_copy, "SELECT count(*) FROM books") == [(4,)]
+    assert newest(study_copy, "SELECT count(*) FROM books") == [(4,)]
     assert not materialize(study_copy, "sampled_passages").success
     assert run(study_copy, "--until", "passages") == 0
+    assert "The last whole results stay" in capsys.readouterr().out
     assert current(study_copy) == {"books", "changes", "passages", "sampled_passages"}
-    assert query(study_copy, "FROM retellings") == query(study_copy, "FROM themes") == study_server.requests == []
+    assert newest(study_copy, "FROM retellings") == newest(study_copy, "FROM themes") == study_server.requests == []
+
+    assert without_freshness(study_copy) == before
+    assert forms and file_stamps(sorted(study_copy.glob("results/forms/*"))) == forms
+    statuses = dict(query(study_copy, "SELECT asset, status FROM freshness"))
+    assert {asset for asset, status in statuses.items() if status == "superseded"} == current(study_copy)
+    assert set(statuses.values()) == {"superseded", "out of date"}
+    assert counted("passages JOIN books USING (book_id)") == exported("books", "passages") == (4, False)
+    assert counted("passages JOIN retellings USING (passage_id)") == exported("books", "themes") == (3, True)
 
 
 def test_a_bare_folder_is_a_study(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from tellshow_assets.commands.cli import main
 from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.fake_server import FakeServer
+from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import make_study, query, run
 
 SETTINGS = """
@@ -48,7 +49,7 @@ def test_a_placed_book_and_a_users_label_change_no_model(study):
     (study / "books" / "new").mkdir()
     shutil.copy(SAMPLE / "books" / "truck-nine.txt", study / "books" / "new")
     (study / "topic_labels.csv").write_text("topic,label\n2,=Mine\n")
-    assert run(study) == 0
+    refresh(study, report=False, checks=True)
     assert query(study, words) == before
     placed = "SELECT round(sum(weight), 4) FROM book_topics WHERE book_id = 'new/truck-nine' GROUP BY model_id"
     assert query(study, placed) == [(1,)] * 3

@@ -24,21 +24,25 @@ _PROCESSES.set_forkserver_preload([*_OURS, "great_expectations", "openai", "pyte
 
 
 @contextmanager
-def quickly():
+def quickly(*, checks=False):
     """Without Great Expectations and the charts, which take most of a small run's time."""
     with (
-        patch.object(stages, "find_faults", lambda *_: []),
+        nullcontext() if checks else patch.object(stages, "find_faults", lambda *_: []),
         patch.object(assets, "key_chart", lambda *_: ""),
         patch.object(write, "_chart_library", lambda: [("vega.js", "")]),
     ):
         yield
 
 
-def refresh(folder, *, report=True):
+def refresh(folder, *, report=True, checks=False):
     """What `tellshow run` does, without Dagster."""
     study = load_study(folder)
     graph = study_graph(study)
-    with quickly(), nullcontext() if report else no_report(), stages.Run(study, graph, graph.stages) as run:
+    with (
+        quickly(checks=checks),
+        nullcontext() if report else no_report(),
+        stages.Run(study, graph, graph.stages) as run,
+    ):
         run.refresh_all()
         publishing.publish(run)
 

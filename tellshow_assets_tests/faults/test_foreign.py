@@ -20,7 +20,6 @@ from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets.lm import weights
 from tellshow_assets.lm.settings import LanguageModel
-from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
 from tellshow_assets.topics.pipelines import find_pipeline
 from tellshow_assets.topics.result import Fit
@@ -28,8 +27,8 @@ from tellshow_assets.topics.search import Index
 from tellshow_assets.warehouse.working import Working
 from tellshow_assets_tests.faults.runs import in_child, refresh
 from tellshow_assets_tests.lm.tiny import TEMPLATE, make_checkpoint
+from tellshow_assets_tests.pipeline.test_stages import run_all, stage, values
 from tellshow_assets_tests.studies import edit, make_study, run
-from tellshow_assets_tests.warehouse.test_stages import run_all, stage, values
 
 
 @pytest.fixture
@@ -52,7 +51,7 @@ def test_dagsters_home_starts_anew(tmp_path, marker):
     named = {"module": "os", "class": "mkdir", "config": {"path": str(marker)}}
     (theirs / ".tellshow" / "dagster" / "dagster.yaml").write_text(json.dumps({"run_launcher": named}))
     for folder, runs in [(shutil.copytree(theirs, tmp_path / "mine"), 0), (theirs, 1)]:
-        with open_instance(load_study(folder)) as instance:
+        with open_instance(folder) as instance:
             assert (len(instance.get_runs()), type(instance.run_launcher).__name__) == (runs, "DefaultRunLauncher")
 
 
@@ -93,12 +92,21 @@ def test_views_and_macros_are_not_used(tmp_path, marker, code):
 
 
 def test_the_working_database_reaches_no_file(tmp_path, marker):
-    with pytest.raises(duckdb.PermissionException):
-        Working(tmp_path / "working.duckdb").query(f"COPY (SELECT 1) TO '{marker}'")
+    with pytest.raises(duckdb.PermissionException), Working(tmp_path / "working.duckdb").connection() as db:
+        db.execute(f"COPY (SELECT 1) TO '{marker}'")
 
 
 @pytest.mark.parametrize(
-    "name", [".tellshow", ".tellshow/cache.sqlite", ".tellshow/dagster/dagster.yaml", "results", "results/forms/x"]
+    "name",
+    [
+        ".tellshow",
+        ".tellshow/cache.sqlite",
+        ".tellshow/cache.backup",
+        ".tellshow/dagster/dagster.yaml",
+        "results",
+        "results/forms/x",
+        "results/partial",
+    ],
 )
 def test_nothing_is_written_through_a_link(tmp_path, marker, name):
     link = tmp_path / "study" / name

@@ -9,7 +9,7 @@ import pytest
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.warehouse import working
-from tellshow_assets_tests.warehouse.test_stages import run_all, stage, values
+from tellshow_assets_tests.pipeline.test_stages import run_all, stage, values
 
 
 def test_a_cache_of_the_first_format_keeps_its_entries_and_its_name(tmp_path):

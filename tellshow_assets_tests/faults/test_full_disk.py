@@ -4,8 +4,7 @@ import resource
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.defs import home
-from tellshow_assets.report import write
-from tellshow_assets.warehouse import publish
+from tellshow_assets.pipeline import publishing
 from tellshow_assets.warehouse.working import Working
 from tellshow_assets_tests.faults.runs import in_child, published
 from tellshow_assets_tests.studies import run, snapshot
@@ -13,11 +12,12 @@ from tellshow_assets_tests.studies import run, snapshot
 # In the order of a run: the function in which the disk fills, and what the message then names.
 POINTS = [
     (home, "_start", "dagster"),
-    (Cache, "_open", "cache.sqlite"),
+    (Cache, "__init__", "cache.sqlite"),
     (Cache, "put", "cache.sqlite"),
     (Working, "store", "working.duckdb"),
-    (publish, "_fill", "draft"),
-    (write, "write_report", "report"),
+    (publishing, "fill_anew", "draft"),
+    (publishing, "fill_as_before", "tellshow.duckdb"),
+    (publishing, "write_report", "report"),
 ]
 
 
@@ -39,13 +39,13 @@ def run_until_full(folder, point, stays_full):
 
 def test_a_full_disk_gets_a_message_and_harms_nothing(grown_study, undisturbed_tables):
     before = published(grown_study)
-    for number, (*_, named) in enumerate(POINTS):
-        for stays_full in {False, named == "draft"}:  # if it does, Dagster can't record the failure either
+    for number, (_, name, named) in enumerate(POINTS):
+        for stays_full in {False, name == "fill_anew"}:  # if it does, Dagster can't record the failure either
             status, said = in_child(run_until_full, grown_study, number, stays_full)
             message = said.splitlines()[-1].replace(str(grown_study), "")
             assert (status, "Traceback" in said, "disk's space" in message) == (1, False, True), said
             assert stays_full or named in message
             assert published(grown_study) == before
-            assert not list((grown_study / "results").glob(".*"))
+            assert not list((grown_study / "results").rglob(".*"))
     assert in_child(run, grown_study)[0] == 0
     assert snapshot(grown_study) == undisturbed_tables

@@ -8,20 +8,21 @@ import pandas as pd
 
 from tellshow_assets.corpus.tables import BOOK_METADATA
 from tellshow_assets.defs import home
-from tellshow_assets.pipeline.run import Built, Stage
+from tellshow_assets.pipeline.source import Source
+from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets_tests.faults.runs import quickly, refresh
-from tellshow_assets_tests.studies import edit, make_study, run
-from tellshow_assets_tests.warehouse.test_stages import run_all
+from tellshow_assets_tests.pipeline.test_stages import run_all
+from tellshow_assets_tests.studies import QUICK, edit, make_study, run
 
 
 def large_stage(name, day, rows):
-    def build(run):
+    def build(inputs):
         random = np.random.default_rng(day)
         values = [random.bytes(50).hex() for _ in range(rows)]
         frame = pd.DataFrame({"book_id": values, "field": name, "value": values})
         return Built({BOOK_METADATA: frame}, files={name: random.bytes(rows * 20)})
 
-    return Stage(name, "group", "", (BOOK_METADATA,), build, lambda: day)
+    return Stage(name, "group", "", build, [BOOK_METADATA], sources=[Source(name, value=lambda study: day)])
 
 
 def test_rebuilding_large_tables_grows_neither_database(tmp_path):
@@ -45,8 +46,8 @@ def rows_by_table(folder):
 
 def test_dagster_keeps_only_the_last_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(home, "RUNS_KEPT", 1)
-    folder, counts = make_study(tmp_path, books=1), []
-    for _ in range(3):
+    folder, counts = make_study(tmp_path, books=1, settings=f'refresh.cron = "0 3 * * *"\n{QUICK}'), []
+    for _ in range(3):  # with a schedule, even a run with nothing to do is Dagster's
         with quickly():
             assert run(folder, "--until", "passages") == 0
         counts.append(rows_by_table(folder / ".tellshow" / "dagster"))

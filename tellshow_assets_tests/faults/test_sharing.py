@@ -10,7 +10,6 @@ import duckdb
 
 from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.home import open_instance
-from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.fake_server import retell
 from tellshow_assets_tests.faults.runs import in_child, published
 from tellshow_assets_tests.studies import make_study, query, run, snapshot, started, wait_until
@@ -36,12 +35,13 @@ def test_stopped_runs_keep_their_answers_and_runs_take_turns(finished_study, stu
     assert said.endswith("Stopped. The next run goes on from here.\n")
     assert not (folder / RESULTS).exists()
 
-    asked = len(study_server.requests)
+    asked, plugin = len(study_server.requests), tmp_path / "plugin.py"
+    plugin.touch()  # with one, a run waits within Dagster
     with started("run", folder) as first:
         wait_until(lambda: len(study_server.requests) > asked)
         with (
             started("run", folder, stderr=subprocess.PIPE) as second,
-            started("run", folder, stderr=subprocess.PIPE) as third,
+            started("run", folder, "--with", plugin, stderr=subprocess.PIPE) as third,
         ):
             assert all("Waiting for another run" in each.stderr.readline() for each in (second, third))
             third.send_signal(signal.SIGINT)
@@ -50,8 +50,8 @@ def test_stopped_runs_keep_their_answers_and_runs_take_turns(finished_study, stu
             assert (first.wait(), second.wait()) == (0, 0)
     assert snapshot(folder) == snapshot(finished_study)
     assert len(study_server.requests) < len(query(folder, "FROM passages")) + 12  # or no answer was kept
-    with open_instance(load_study(folder)) as instance:
-        assert [each.is_finished for each in instance.get_runs()] == [True] * 5
+    with open_instance(folder) as instance:
+        assert [each.is_finished for each in instance.get_runs()] == [True] * 4  # the second had nothing to do
 
 
 def test_readers_left_open(grown_study, undisturbed_tables):

@@ -1,19 +1,20 @@
-"""kill -9 and Ctrl-C in every stage, and at every point of publishing."""
+"""kill -9 in every stage, Ctrl-C in every kind of step, and both at every point of publishing."""
 
 import os
 import shutil
 import signal
 import threading
 import time
-from unittest.mock import patch
+from contextlib import nullcontext
+from unittest.mock import Mock, patch
 
 import dagster as dg
 
 from tellshow_assets.commands import sql
 from tellshow_assets.commands.cli import main
 from tellshow_assets.core.folders import RESULTS
-from tellshow_assets.defs.assets import PUBLISHED
-from tellshow_assets.defs.graph import study_stages
+from tellshow_assets.pipeline.catalogue import study_graph
+from tellshow_assets.pipeline.publishing import PUBLISHED
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.report import write
 from tellshow_assets.warehouse import publish, working
@@ -21,6 +22,8 @@ from tellshow_assets_tests.faults.runs import in_child, published, refresh
 from tellshow_assets_tests.studies import STORIES, make_study, query, run, snapshot
 
 ENDINGS = {signal.SIGKILL: (-signal.SIGKILL, ""), signal.SIGINT: (1, "Stopped. The next run goes on from here.\n")}
+# The first stage, one that has a language model open, one with files, and the last.
+INTERRUPTED = ["books", "retellings_fake_summarize", "embeddings", "study_settings"]
 # Functions of the module, in the order that they are reached, and what has been replaced by then.
 PUBLISHING = {
     "_create": (publish, set()),
@@ -37,9 +40,9 @@ def stopped_run(folder, point, stop):
         os.killpg(0, stop)
         time.sleep(60)
 
-    def storing(self, stage, *rest, store=working.Working.store):
-        with patch.object(working, "asdict", stopping if stage == point else working.asdict):
-            store(self, stage, *rest)
+    def storing(self, stage, record, rows, store=working.Working.store):
+        with patch.object(working, "json", Mock(dumps=stopping)) if stage == point and rows else nullcontext():
+            store(self, stage, record, rows)
 
     def executing(job, execute=dg.JobDefinition.execute_in_process, **options):
         """The assets before it are up to date, and would only take time."""
@@ -57,8 +60,11 @@ def test_a_chain_of_runs_each_stopped_at_the_next_point(whole_copy, tmp_path):
     undisturbed = shutil.copytree(folder, tmp_path / "undisturbed")
     refresh(undisturbed, report=False)
     (folder / ".tellshow" / "working.duckdb").unlink()  # so that every stage has work
-    for point in [*(stage.name for stage in study_stages(load_study(folder))), *PUBLISHING]:
-        for stop, ending in ENDINGS.items():
+    stages = study_graph(load_study(folder)).built
+    assert set(INTERRUPTED) < set(stages)
+    for point in [*stages, *PUBLISHING]:
+        for stop in ENDINGS if point in {*INTERRUPTED, *PUBLISHING} else [signal.SIGKILL]:
+            ending = ENDINGS[stop]
             status, said = in_child(stopped_run, folder, point, stop)
             assert (status, said.endswith(ending[1]), "Traceback" in said) == (ending[0], True, False), (point, said)
             replaced = {name.split("/")[0] for name, _ in published(folder).items() ^ before.items()}
@@ -73,13 +79,13 @@ def test_a_chain_of_runs_each_stopped_at_the_next_point(whole_copy, tmp_path):
 
 
 def stopped_in_a_query(folder):
-    def endless(self, stages):
+    def endless(self):
         with self.connection() as db:
             db.execute("SET threads = 1")  # DuckDB waits for its other threads' share of a query
             threading.Timer(0.5, os.killpg, (0, signal.SIGINT)).start()
             db.execute("SELECT sum(hash(range)) FROM range(1000000000000)")
 
-    working.Working.keep_only = endless
+    working.Working.start_again = endless
     return run(folder)
 
 

@@ -5,8 +5,9 @@ import shutil
 
 from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.browser import chromium
+from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.forms.filling import begin, clear, offline_page, press, save
-from tellshow_assets_tests.studies import ONE_LDA, make_study, query, run
+from tellshow_assets_tests.studies import ONE_LDA, make_study, query
 
 SETTINGS = f"""
 {ONE_LDA}
@@ -24,12 +25,12 @@ def test_filled_forms_change_the_tables(tmp_path):
     study = make_study(tmp_path, settings=SETTINGS)
     shutil.copytree(SAMPLE / "labels", study / "labels")
     (study / "topic_labels.csv").write_text("topic,label\n2,The sea\n")
-    assert run(study) == 0
+    refresh(study, report=False, checks=True)
     assert not query(study, "FROM agreement")
     _check_blinding(study, study / "results" / "forms")
     with chromium() as browser, offline_page(browser) as page:
         related = _fill_every_form(page, study)
-    assert run(study) == 0
+    refresh(study, report=False, checks=True)
 
     agreement = dict(query(study, "SELECT statistic, value FROM agreement WHERE annotator_b = 'Zoé B.'"))
     assert (agreement["percent"], agreement["cohen_kappa"]) == (75, 0.5)

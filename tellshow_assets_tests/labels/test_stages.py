@@ -4,11 +4,13 @@ import shutil
 import pytest
 
 from tellshow_assets.core.folders import SAMPLE
-from tellshow_assets.defs.graph import UNTIL, study_stages
 from tellshow_assets.labels.search.locate import Search
+from tellshow_assets.pipeline.catalogue import study_graph, until
+from tellshow_assets.pipeline.publishing import publish
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages.labels import label_stages
 from tellshow_assets.pipeline.study import load_study
+from tellshow_assets_tests.faults.runs import no_report
 from tellshow_assets_tests.labels.site import LoopbackSite, goodreads
 from tellshow_assets_tests.studies import make_study, query
 
@@ -17,12 +19,10 @@ QUOTE = "It turns out you can say anything to a man you aren't trying to marry."
 
 def refresh(folder, *, recheck=False):
     study = load_study(folder)
-    stages = [stage for stage in study_stages(study) if stage.group in UNTIL["labels"]]
-    with Run(study.private, stages, ()) as run:
-        run.recheck = recheck
-        for stage in stages:
-            run.refresh(stage.name)
-        run.publish(study.results)
+    graph = study_graph(study)
+    with no_report(), Run(study, graph, until(graph, "labels"), recheck=recheck) as run:
+        run.refresh_all()
+        publish(run)
 
 
 def test_a_study_without_labels_has_no_label_stages(tmp_path):

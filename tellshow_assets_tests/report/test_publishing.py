@@ -1,8 +1,12 @@
 """Every publication leaves the report of that database."""
 
 import shutil
+from unittest.mock import patch
 
 from tellshow_assets.core.digests import file_stamps
+from tellshow_assets.core.folders import PARTIAL
+from tellshow_assets.defs import assets
+from tellshow_assets.pipeline import run as stages
 from tellshow_assets.report import write
 from tellshow_assets_tests.defs.test_rules import materialize
 from tellshow_assets_tests.studies import query, run
@@ -28,10 +32,15 @@ def test_the_report_follows_the_database(study_copy, monkeypatch):
         assert run(study_copy, "--until", "passages") == 1
     assert (folder / "index.html").read_bytes() == page
     assert query(study_copy, "SELECT count(*) FROM books") == [(3,)]
+    assert not (study_copy / PARTIAL).exists()
 
     assert materialize(study_copy, "books", "passages").success
+    assert title in written(folder)
+    assert "they are the last whole ones" in (folder / "index.html").read_text("utf-8")
+    with patch.object(stages, "find_faults", lambda *_: []), patch.object(assets, "key_chart", lambda *_: ""):
+        assert run(study_copy) == 0
     assert title not in written(folder)
-    assert "partial run" in (folder / "index.html").read_text("utf-8")
+    assert "notice outdated" not in (folder / "index.html").read_text("utf-8")
     assert (folder / "CNAME").exists()
     assert not list(folder.rglob("*.draft"))
 

@@ -3,9 +3,9 @@ import pytest
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.topics.lineage import continue_from
+from tellshow_assets.topics.lineage import continue_from, outline
 from tellshow_assets.topics.result import Fit
-from tellshow_assets.topics.user_labels import apply_labels, label_files, read_labels
+from tellshow_assets.topics.user_labels import label_files, name_topics, read_labels
 
 SEA, LOVE, DEBT, WAR = "sea ship storm wave", "love kiss bride vow", "debt coin rent bank", "war gun flag drum"
 
@@ -39,20 +39,25 @@ def labels_in(folder, text):
     return read_labels(label_files(folder))
 
 
+def named(labels, seen, fit, cache):
+    return name_topics(labels, {"lda_k3_s1": outline(fit)}, {"lda_k3_s1": outline(seen)}, cache)
+
+
 def test_a_users_label_follows_its_topic_and_is_never_moved_to_another(tmp_path):
     labels, cache = labels_in(tmp_path, "My topics\nTopic;Label\n1;The sea\n2;Courtship\n3;\n"), Cache(tmp_path / "c")
     first = continue_from(None, fit_of(SEA, LOVE, DEBT))
     second = continue_from(first, fit_of(WAR, DEBT, SEA))
+    assert second.labels.tolist() == ["sea, ship, storm", "war, gun, flag", "debt, coin, rent"]
     for seen in (first, second):  # also at the run after the topic went
-        named, problems = apply_labels(labels, seen, second, cache)
-        assert named == ["The sea", "war, gun, flag", "debt, coin, rent"]
+        names, problems = named(labels, seen, second, cache)
+        assert names == {("lda_k3_s1", 1): "The sea"}
         assert [(problem.line, "'Courtship' is no longer" in problem.reason) for problem in problems] == [(4, True)]
 
 
 def test_a_label_with_words_finds_its_topic_without_any_history(tmp_path):
     labels = labels_in(tmp_path, 'topic,words,label\n1,"sea, ship, storm, gull",The sea\n')
     fit = continue_from(None, fit_of(LOVE, SEA))
-    assert apply_labels(labels, fit, fit, Cache(tmp_path / "c")) == (["love, kiss, bride", "The sea"], [])
+    assert named(labels, fit, fit, Cache(tmp_path / "c")) == ({("lda_k3_s1", 2): "The sea"}, [])
 
 
 def test_a_row_without_a_number_names_its_line(tmp_path):

@@ -8,7 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from tellshow_assets.topics import result
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.embedding import unit
-from tellshow_assets.topics.methods.lda import default_k, fit_lda, place
+from tellshow_assets.topics.method import default_k
+from tellshow_assets.topics.methods.lda import fit_lda, place
 from tellshow_assets.topics.methods.showtell import Embedded, fit_showtell
 from tellshow_assets.topics.result import Fit
 
@@ -35,7 +36,7 @@ def test_seed_words_start_an_lda_topic():
 
 def test_a_placed_passage_gets_the_weights_of_its_like_and_changes_nothing():
     fit = fit_lda(BAGS, 3, 1, 100, False)
-    placed = place(fit, {"new other": BAGS["p4"]})
+    placed = fit.with_passages(place({"new other": BAGS["p4"]}, fit))
     assert placed.passage_ids[-2:].tolist() == ["new", "other"]
     assert placed.weights[-1] == pytest.approx(fit.weights[4], abs=0.03)
     assert np.array_equal(placed.weights[:60], fit.weights)

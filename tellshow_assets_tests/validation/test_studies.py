@@ -7,6 +7,7 @@ import pytest
 
 from tellshow_assets.core.folders import SAMPLE
 from tellshow_assets_tests.fake_server import FakeServer, completion
+from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import ONE_LDA, edit, make_study, query, run
 
 SETTINGS = f"""
@@ -41,7 +42,7 @@ def verdicts(folder):
 def test_from_blank_sheets_to_a_validated_topic_and_through_a_refit(tmp_path):
     folder = make_study(tmp_path, books=10, settings=SETTINGS)
     (folder / "list.txt").write_text("boat\nwave\n")
-    assert run(folder) == 0
+    refresh(folder, checks=True)
     assert set(verdicts(folder).values()) == {"not yet tested"}
     topics = query(folder, "FROM topics")
 
@@ -74,7 +75,7 @@ def test_from_blank_sheets_to_a_validated_topic_and_through_a_refit(tmp_path):
     shutil.rmtree(folder / ".tellshow")
     settings = SETTINGS.replace("iterations = 30", "iterations = 10").split("word_lists")[0]
     (folder / "study.toml").write_text(settings)
-    assert run(folder) == 0
+    refresh(folder, checks=True)
     assert query(folder, rated) == before
     assert ("people", 3, False) in query(folder, ratings)
     assert verdicts(folder)["topic to concept"] == "not yet tested"
@@ -119,7 +120,7 @@ def test_annotations_and_features_without_books(tmp_path):
     fill(tmp_path, "adjudication.csv", "chair", lambda row: {"adjudicated": "1"})
     (tmp_path / "study.toml").unlink()
     (tmp_path / "shares.csv").unlink()
-    assert run(tmp_path) == 0
+    refresh(tmp_path, checks=True)
     assert query(tmp_path, "SELECT count(*) FROM item_values WHERE decided = 'adjudicated'") == [(10,)]
     percent = "SELECT value FROM agreement WHERE code = 'irony' AND statistic = 'percent' AND annotator_a IS NULL"
     assert query(tmp_path, percent) == [(pytest.approx(50),)]

@@ -99,5 +99,5 @@ def test_the_trend_command_takes_a_question_as_a_group(study, capsys):
 def test_a_model_that_assigns_nothing_gives_a_note_and_no_topics(tmp_path, capsys):
     with FakeServer(lambda _: completion("It is hard to say what this is all about.")) as server:
         assert run(make_study(tmp_path, server, books=1, settings=ONLY_TOPICGPT)) == 0
-    assert "no topics for topicgpt_fake" in capsys.readouterr().err
+    assert "topicgpt_fake: There are no topics" in capsys.readouterr().err
     assert query(tmp_path, "SELECT DISTINCT status, ignored_lines FROM topicgpt_answers") == [("no_topic", 1)]
