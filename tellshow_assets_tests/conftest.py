@@ -1,11 +1,12 @@
-"""One finished study, of which each test that changes it gets a copy."""
+"""Two finished studies, of which each test that changes one gets a copy."""
 
 import shutil
 
 import pytest
 
 from tellshow_assets_tests.fake_server import FakeServer, retell
-from tellshow_assets_tests.studies import make_study, run
+from tellshow_assets_tests.faults.runs import refresh
+from tellshow_assets_tests.studies import make_study, make_whole_study, run
 
 
 @pytest.fixture(scope="session")
@@ -34,3 +35,17 @@ def study_server(_finished):
 @pytest.fixture
 def study_copy(finished_study, study_server, tmp_path):
     return shutil.copytree(finished_study, tmp_path / finished_study.name)
+
+
+@pytest.fixture(scope="session")
+def whole_study(tmp_path_factory):
+    """Run to the end, with a server that stays up. Only to be copied."""
+    with FakeServer() as server:
+        folder = make_whole_study(tmp_path_factory.mktemp("whole") / "study", server)
+        refresh(folder)
+        yield folder
+
+
+@pytest.fixture
+def whole_copy(whole_study, tmp_path):
+    return shutil.copytree(whole_study, tmp_path / "study")

@@ -19,6 +19,8 @@ from starlette.responses import HTMLResponse
 from tellshow_assets.core.errors import StorageError, StudyError
 from tellshow_assets.defs.refresh import follow_settings, look, outline
 from tellshow_assets.defs.resources import live_runs
+from tellshow_assets.pipeline.publishing import publish
+from tellshow_assets.pipeline.run import Run
 
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_TO_STOP = 10
@@ -44,6 +46,7 @@ class _Webserver(DagsterWebserver):
 class Dagster:
     def __init__(self, study: Path, workspace: WorkspaceProcessContext, shown: tuple[str, str]) -> None:
         self._study, self._workspace, self._shown = study, workspace, shown
+        self._marked: dict[str, str] | None = None
         self.app: Any = _Webserver(workspace, live_data_poll_rate=2000).create_asgi_app()
 
     def follow_study(self, say: Callable[[str], None]) -> None:
@@ -52,10 +55,22 @@ class Dagster:
             say(self._shown[1])
         while True:
             time.sleep(SECONDS_BETWEEN_LOOKS)
+            self._mark_results()
             if (wanted := _outline(self._study, self._workspace.instance)) != self._shown:
                 self._workspace.reload_workspace()
                 self._shown = wanted
                 say(wanted[1] or "The study has changed, and Dagster has reloaded it.")
+
+    def _mark_results(self) -> None:
+        """So that the database and the report tell of an edit too."""
+        instance = self._workspace.instance
+        with suppress(StudyError, StorageError, OSError):  # the next run will say it
+            state = look(self._study, instance)
+            reasons = {name: reason for name, reason in state.reasons().items() if name in state.graph.built}
+            if reasons != self._marked and state.records and state.study.results.exists() and not live_runs(instance):
+                self._marked = reasons
+                with Run(state.study, state.graph, ()) as run:
+                    publish(run)
 
 
 @contextmanager

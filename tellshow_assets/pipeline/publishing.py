@@ -14,6 +14,7 @@ from tellshow_assets.core.code import code_digest
 from tellshow_assets.core.digests import digest, file_stamps
 from tellshow_assets.core.errors import DISK_ADVICE, StudyError
 from tellshow_assets.corpus.tables import REJECTED
+from tellshow_assets.pipeline.inputs import Shared
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stage import Stage
 from tellshow_assets.pipeline.stages import sources
@@ -57,6 +58,9 @@ def publishing_stages(stages: Sequence[Stage]) -> list[Stage]:
 def publish(run: Run) -> None:
     study, state, graph = run.study, run.state, run.graph
     refuse_links(study.results.parent)
+    for name in graph.built:
+        if name in state.records and state.is_foreign(state.records[name]) and name not in state.reasons():
+            run.build(name, Shared())
     reasons = {name: reason for name, reason in state.reasons().items() if name in graph.built}
     current = {name: state.records[name].version for name in graph.built if name not in reasons}
     held = _held(study.results)

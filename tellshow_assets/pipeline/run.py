@@ -83,7 +83,7 @@ class Run(ExitStack):
     def refresh(self, name: str, shared: Shared) -> None:
         if name in self.due or name in self.state.reasons():
             started = time.monotonic()
-            self._build(self.graph.stages[name], shared)
+            self.build(name, shared)
             self.due = [each for each in self.due if each != name]
             log.info(f"Made {name} ({duration(time.monotonic() - started)})")
         for note in self.state.records[name].notes:
@@ -123,15 +123,16 @@ class Run(ExitStack):
             settings, files, tables, *folders, self.cache, shared, self.due, self._recheck, self.state.working
         )
 
-    def _build(self, stage: Stage, shared: Shared) -> None:
+    def build(self, name: str, shared: Shared) -> None:
+        stage = self.graph.stages[name]
         self.require_ancestors(stage.name)
         before, work = self.state.records.get(stage.name), self._work(stage)
         if before and before.work == work and before.passed and before.settled and not self.state.is_foreign(before):
             self.store(stage.name, replace(before, basis=self.state.basis(stage.name)))  # it would read the same
             return
-        for name in self.due if stage.step else [stage.name]:
-            if precheck := self.graph.stages[name].precheck:
-                precheck(self.inputs(name, shared))
+        for later in self.due if stage.step else [name]:
+            if precheck := self.graph.stages[later].precheck:
+                precheck(self.inputs(later, shared))
         if before:  # a build changes the cache, so the old rows must not count as current again if it is cut short
             self.store(stage.name, replace(before, work=""))
         assert stage.build

@@ -79,7 +79,7 @@ class State:
 
     def _own_reason(self, name: str) -> str | None:
         if not (record := self.records.get(name)):
-            return "It has not been made yet."
+            return "It has not been made here yet."
         then, now = record.basis, self.basis(name)
         if changed := _differences(then.sources, now.sources, only_shared=True):
             return f"Changed: {', '.join(changed)}."
@@ -91,8 +91,8 @@ class State:
             return "Its last build did not finish."
         if not record.passed:
             return "It failed a check."
-        if self.is_foreign(record):
-            return "Its pages were made in another folder."
+        if self.is_foreign(record) and self.graph.stages[name].step:  # publishing makes others again, but asks no model
+            return "Its files were made in another folder."
         if digest(record.written) != digest(file_stamps(Path(path) for path, *_ in record.written)):
             return "Its files in results/ have been changed or removed."
         return None
@@ -100,8 +100,8 @@ class State:
     def is_foreign(self, record: Record) -> bool:
         """No page or path that came with a study is published. It is made again."""
         paths = [PurePath(name) for name in record.files]
-        is_risky = record.written or any(p.suffix not in _HARMLESS or p.anchor or ".." in p.parts for p in paths)
-        return bool(is_risky) and record.place != place_digest(self.study.private)
+        is_risky = any(p.suffix not in _HARMLESS or p.anchor or ".." in p.parts for p in paths)
+        return is_risky and record.place != place_digest(self.study.private)
 
     def due(self) -> list[str]:
         """What a run would build: all that is out of date, and what may give more if it is asked again."""

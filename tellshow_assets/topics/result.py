@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -126,3 +126,12 @@ def _strongest(matrix: np.ndarray, count: int | np.ndarray) -> tuple[np.ndarray,
 
 def book_shares(fit: Fit, passages: pd.DataFrame) -> pd.DataFrame:
     return book_topics(fit, passages).pivot(index="book_id", columns="topic", values="weight")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A fitted model. Topic n of the tables is index n - 1 of its fit."""
+
+    model_id: str
+    described: dict[str, Any]  # its row of topic_models, and where its words are from
+    fit: Fit

@@ -8,7 +8,7 @@ from tellshow_assets.core.schema import Column, Table, View
 CURRENT, OUT_OF_DATE, SUPERSEDED = "current", "out of date", "superseded"
 FRESHNESS = Table(
     "freshness",
-    "Whether each asset's rows follow from the study's files and settings, as they were at the last run.",
+    "Whether each asset's rows follow from the study's files and settings, as of the last run or, with the UI up, now.",
     (
         Column("asset", "VARCHAR", "The asset's name in Dagster."),
         Column(

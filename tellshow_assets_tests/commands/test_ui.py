@@ -85,10 +85,10 @@ def test_marks_selections_checks_and_the_report(ui, study_copy):
     for name in ("study", "topics", "evidence", "report"):
         box = page.locator("svg").get_by_text(name, exact=True).first.bounding_box()
         assert box["height"] >= 12 and 100 < box["y"] < 780, name
-    assert ui.unsynced() == set()
+    wait_until(lambda: not ui.unsynced())
 
     edit(study_copy / "study.toml", "k = [3]", "k = [4]")
-    wait_until(ui.unsynced)
+    wait_until(lambda: ui.unsynced() - RESULTS == out_of_date(study_copy) != set())
     page.reload()
     page.get_by_text("Unsynced (1)").hover()
     expect(page.get_by_text("topics.k").first).to_be_visible()

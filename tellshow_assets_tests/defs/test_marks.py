@@ -50,7 +50,9 @@ def test_each_edit_marks_only_what_reads_it_and_says_why(view):
     assert marked_by("validation.rated_passages = 5").keys() == rating
     fitted = {name for name in marked_by("lda.optimize_priors = true") if name.startswith(("topics_", "vocab", "ret"))}
     assert fitted == {"topics_lda"}
-    assert marked_by("") == {}
+    assert {"embeddings", "retellings_fake_summarize"}.isdisjoint(marked_by("vocabulary.min_length = 5"))
+    settings.write_text(f"{before}\nconcurrency = 3\ntimeout = 9", "utf-8")
+    assert view.reload().unsynced() == marked_by("") == {}
 
 
 def test_looking_again_tells_dagster_nothing_new(view):

@@ -71,5 +71,5 @@ EMBEDDING_STAGE = Stage(
     _embed_passages,
     writes=[EMBEDDINGS],
     reads=[BOOKS, PASSAGES],
-    sources=[sources.EMBEDDER, sources.VOCABULARY],
+    sources=[sources.EMBEDDER, sources.NAMES],
 )

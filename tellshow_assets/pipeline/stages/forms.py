@@ -11,10 +11,10 @@ from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.stages.validation import files
-from tellshow_assets.pipeline.stages.validation.loading import of_code
 from tellshow_assets.topics.tables import THEMES, TOPIC_MODELS, TOPICS
 from tellshow_assets.topics.user_labels import read_labels
 from tellshow_assets.validation.annotations.tables import ITEM_VALUES
+from tellshow_assets.validation.concepts.compare import of_code
 from tellshow_assets.validation.concepts.tables import DRAWN_PASSAGES
 from tellshow_assets.validation.ratings.tables import RATING_TASKS
 from tellshow_assets.validation.settings import DEFAULT_DRAW

@@ -1,8 +1,6 @@
 """What several stages load, each beside the tables that it takes."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -10,7 +8,7 @@ from tellshow_assets.corpus.tables import BOOK_COPIES, BOOK_FILES, BOOKS, PASSAG
 from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.sheets import Problem
-from tellshow_assets.topics.result import Fit
+from tellshow_assets.topics.result import Fit, Model
 from tellshow_assets.topics.tables import FITS, TOPIC_MODELS
 
 LEFT_OUT = "nothing_left_out"  # the warning of a stage that reads the user's files
@@ -18,15 +16,6 @@ SAMPLE = (BOOKS, PASSAGES, SAMPLED_PASSAGES)
 BOOK_NAMES = (BOOKS, BOOK_FILES, BOOK_COPIES)
 MODELS = (FITS, TOPIC_MODELS)
 _PASSAGE = "passage_id, book_id, kind, file, language, place, p.words, text"
-
-
-@dataclass(frozen=True)
-class Model:
-    """A fitted model. Topic n of the tables is index n - 1 of its fit."""
-
-    model_id: str
-    described: dict[str, Any]  # its row of topic_models, with `stage` and `documents` from that of fits
-    fit: Fit
 
 
 def all_passages(inputs: Inputs) -> pd.DataFrame:

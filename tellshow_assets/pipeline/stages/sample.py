@@ -1,11 +1,8 @@
 """The stage that draws the passages to retell and model."""
 
-import math
 from fnmatch import fnmatch
 
-import pandas as pd
-
-from tellshow_assets.corpus.sample import draw_sample
+from tellshow_assets.corpus.sample import study_sample
 from tellshow_assets.corpus.tables import PASSAGES, SAMPLED_PASSAGES
 from tellshow_assets.labels.tables import PASSAGE_THEMES
 from tellshow_assets.pipeline.inputs import Inputs
@@ -23,16 +20,12 @@ def _sample(inputs: Inputs) -> Built:
     names = load_book_names(inputs)[["book_id", "file"]].to_numpy()
     placed = {book for book, file in names if any(fnmatch(file.lower(), pattern.lower()) for pattern in patterns)}
     passages["fitted"] = ~passages["book_id"].isin(placed)
-    chunks, labelled = passages[passages["kind"] == "chunk"], passages[passages["labelled"]]
-    size = inputs.settings.corpus.sample
-    size = size if isinstance(size, int) else len(chunks) if size == "all" else labelled["fitted"].sum()
-    # Books that are only placed get as many passages each as the others, and take none from them.
-    more = math.ceil(size / max(len(books - placed), 1) * len(placed))
-    sample = pd.concat([draw_sample(chunks[chunks["fitted"]], size), draw_sample(chunks[~chunks["fitted"]], more)])
-    missed = len(books) - sample["book_id"].nunique() if size else 0
+    sample = study_sample(passages, inputs.settings.corpus.sample)
+    chunks = sample[sample["kind"] == "chunk"]
+    missed = len(books) - chunks["book_id"].nunique() if len(chunks) else 0
     notes = [f"{missed:,} books have no passage in the sample. Raise `sample` to include them."] if missed else []
     notes += ["No book's file fits `place_only`, so all books are fitted."] if patterns and not placed else []
-    return Built({SAMPLED_PASSAGES: pd.concat([sample, labelled])}, notes)
+    return Built({SAMPLED_PASSAGES: sample}, notes)
 
 
 SAMPLE_STAGE = Stage(

@@ -1,11 +1,9 @@
 """The stages that score every model and topic, whatever the method."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import combinations, groupby, permutations
+from itertools import combinations, groupby
 
-import numpy as np
 import pandas as pd
 
 from tellshow_assets.corpus.tables import BOOKS, PASSAGES
@@ -14,10 +12,11 @@ from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.lm.tables import RETELLINGS
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, From, Stage
-from tellshow_assets.pipeline.stages.loading import MODELS, Model, load_models, retellings_of
+from tellshow_assets.pipeline.stages.loading import MODELS, load_models, retellings_of
 from tellshow_assets.topics.tables import DOCUMENTS
-from tellshow_assets.validation.scores import sweep, trust, words
-from tellshow_assets.validation.scores.labelled import OVERALL, label_scores, prominent_topics
+from tellshow_assets.validation.scores import sweep, words
+from tellshow_assets.validation.scores.labelled import label_scores, prominent_topics
+from tellshow_assets.validation.scores.models import label_free_scores, trust_by_k
 from tellshow_assets.validation.scores.tables import (
     K_SWEEP,
     LEADERBOARD,
@@ -69,23 +68,10 @@ def _scores(inputs: Inputs) -> Built:
     scores, prominent = [], []
     for model in load_models(inputs):
         named = {"model_id": model.model_id}
-        scores += [row | named for row in [*label_scores(model.fit, labels), *_label_free(model, npmi)]]
+        scores += [row | named for row in [*label_scores(model.fit, labels), *label_free_scores(model, npmi)]]
         prominent += [row | named for row in prominent_topics(model.fit, labels)]
     rows = pd.DataFrame(scores, columns=SCORES.names)
     return Built({SCORES: rows, THEME_TOPICS: prominent}, preview=_leaderboard(rows, inputs) if scores else None)
-
-
-def _label_free(model: Model, npmi: pd.Series) -> list[dict[str, object]]:
-    strongest = trust.strongest_topics(model.fit)
-    values = {"largest_topic": strongest.value_counts().max() / len(strongest)}
-    if model.model_id in npmi:
-        values |= {"npmi": npmi[model.model_id], "diversity": words.diversity(_top_words(model))}
-    shared = {"source": OVERALL, "passages": len(strongest)}
-    return [{"metric": metric, "value": value} | shared for metric, value in values.items()]
-
-
-def _top_words(model: Model) -> list[list[str]]:
-    return [model.fit.top_words(topic, words.SCORED_WORDS) for topic in range(model.described["k"])]
 
 
 def _leaderboard(scores: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
@@ -98,9 +84,7 @@ def _trust(inputs: Inputs) -> Built:
     passages = inputs.sql("SELECT passage_id, book_id, author FROM passages JOIN books USING (book_id)")
     passages = passages.set_index("passage_id")
     by_stage = groupby(load_models(inputs), key=lambda model: (model.described["stage"], model.described["documents"]))
-    parts = [
-        part for (_, source), own in by_stage for part in _trust_of_stage(own, passages, _reference(source, inputs))
-    ]
+    parts = [part for (_, source), own in by_stage for part in trust_by_k(own, passages, _reference(source, inputs))]
     if not parts:
         return Built({})
     topics, matches = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
@@ -115,26 +99,6 @@ def _trust(inputs: Inputs) -> Built:
     ]
     preview = ks.drop(columns="repeat") if notes else None
     return Built({TOPIC_TRUST: topics, TOPIC_MATCHES: matches, K_SWEEP: ks}, notes, preview=preview)
-
-
-def _trust_of_stage(
-    models: Iterable[Model], passages: pd.DataFrame, reference: words.Reference | None
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """For each k, the topics of all its seeds, and their matches."""
-    topics: dict[int, list[pd.DataFrame]] = defaultdict(list)
-    profiles: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
-    for model in models:
-        k, described = model.described["k"], {name: model.described[name] for name in ["model_id", *sweep.FAMILY]}
-        npmi = np.array([reference and reference.coherence(top) for top in _top_words(model)], float)
-        owned = trust.ownership(trust.strongest_topics(model.fit), passages, k)
-        topics[k].append(owned.assign(npmi=npmi, k=k, **described))
-        profiles[k][model.model_id] = trust.profile(model.fit)
-    for k, seeds in profiles.items():
-        matches = [
-            trust.match_topics(seeds[a], seeds[b]).assign(model_id=a, other_model_id=b)
-            for a, b in permutations(seeds, 2)
-        ]
-        yield pd.concat(topics[k]).reset_index(), pd.concat(matches or [pd.DataFrame(columns=TOPIC_MATCHES.names)])
 
 
 def _reference(source: str | None, inputs: Inputs) -> words.Reference | None:

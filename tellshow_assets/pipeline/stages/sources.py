@@ -11,10 +11,12 @@ from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import model_files
 from tellshow_assets.pipeline.source import Source
 from tellshow_assets.pipeline.study import Study
+from tellshow_assets.topics.settings import Vocabulary
 from tellshow_assets.topics.user_labels import label_files
 from tellshow_assets.validation.settings import Concept
 
 Files = dict[str, Path]
+_ONLY_HOW_ASKED = {"api_key_env", "concurrency", "timeout", "retries", "input_price", "output_price", "spending_cap"}
 _NO_ANNOTATIONS = ("readme", "license", "codebook", "rating_key", "drawn_passages")
 
 
@@ -61,7 +63,7 @@ def language_model(name: str, lm: LanguageModel) -> Source:
 
     def described(study: Study) -> object:
         stats = ((path.name, path.stat()) for path in model_files(lm, study.folder))
-        return repr(lm), [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats]
+        return lm.model_dump(exclude=_ONLY_HOW_ASKED), [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats]
 
     def imported(study: Study) -> Files:
         return {lm.file: study.folder / lm.file} if lm.backend == "import" and lm.file else {}
@@ -88,7 +90,12 @@ QUOTE_SITES = Source("labels.addresses", ("labels.addresses", "labels.max_pages"
 FREQUENT_TAGS = Source.setting("labels.frequent")
 MAX_FAILURES = Source.setting("retell.max_failures")
 LANGUAGE = Source.setting("retell.language")
-VOCABULARY = Source.setting("vocabulary")
+_NAMING = ("names", "keep", "pipeline", "pipelines")
+NAMES = Source("vocabulary.names", tuple(f"vocabulary.{key}" for key in _NAMING))
+FILTERS = Source(
+    "vocabulary.filters", tuple(f"vocabulary.{key}" for key in Vocabulary.model_fields if key not in _NAMING)
+)
+VOCABULARY = (NAMES, FILTERS)
 LEMMAS = Source.setting("lda.lemmas")
 CHUNKS = Source.setting("lda.chunk_words")
 EMBEDDER = Source.setting("showtell")

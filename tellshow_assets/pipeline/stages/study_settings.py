@@ -33,7 +33,7 @@ SETTINGS_STAGE = Stage(
             sources.PASSAGE_WORDS,
             sources.SAMPLE,
             sources.PLACE_ONLY,
-            sources.VOCABULARY,
+            *sources.VOCABULARY,
             sources.LEMMAS,
             sources.CHUNKS,
         ),

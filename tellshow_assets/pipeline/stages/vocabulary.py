@@ -32,7 +32,7 @@ def passage_vocabulary() -> Stage:
         _of_passages,
         writes=_TABLES,
         reads=SAMPLE,
-        sources=[sources.VOCABULARY, sources.LEMMAS, sources.CHUNKS],
+        sources=[*sources.VOCABULARY, sources.LEMMAS, sources.CHUNKS],
     )
 
 
@@ -44,7 +44,7 @@ def retelling_vocabulary(cell: Retelling) -> Stage:
         partial(_of_retellings, cell),
         writes=_TABLES,
         reads=[*SAMPLE, From(RETELLINGS, [retellings_of(cell)])],
-        sources=[sources.VOCABULARY, sources.LANGUAGE],
+        sources=[*sources.VOCABULARY, sources.LANGUAGE],
         precheck=partial(_find_pipeline, cell.language),
     )
 

@@ -1,10 +1,14 @@
 """The case study of Lucy et al., section 6, for any concept. Scores are by item, with a column for each topic."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
 
+from tellshow_assets.validation.concepts.keywords import sampling_weights
+from tellshow_assets.validation.settings import Concept
+
+MOST_TOPICS = 3  # that are followed together
 TOP_TOPICS = 3
 THRESHOLDS = 200
 LISTED = 20
@@ -45,3 +49,23 @@ def passages_to_read(score: pd.Series, present: pd.Series, annotated: Collection
         for name, found in lists.items()
         for rank, (passage_id, value) in enumerate(found.items(), start=1)
     ]
+
+
+def curves(scores: pd.DataFrame, present: pd.Series, drawn: pd.DataFrame) -> Iterator[dict]:
+    """For each topic alone, and for all together."""
+    weights, weighted = sampling_weights(present.index, drawn), bool(present.index.isin(drawn["passage_id"]).any())
+    choices = {joined(topics): topics for topics in [*([topic] for topic in scores), list(scores)]}
+    for name, topics in choices.items() if present.any() else ():
+        curve = threshold_curve(scores[topics].max(axis=1), present, weights)
+        yield from curve.assign(topics=name, weighted=weighted).to_dict("records")
+
+
+def joined(topics: list[int]) -> str:
+    return "+".join(map(str, topics))
+
+
+def best_topics(tests: pd.DataFrame, concept: Concept, model_id: str) -> list[int]:
+    """Those that pass or, if none does, the best."""
+    own = tests[(tests["concept"] == concept.name) & (tests["model_id"] == model_id)]
+    ranked = own.sort_values(["corrected_p", "permutation_p", "auc"], ascending=[True, True, False])
+    return ranked["topic"].astype(int).tolist()[: min(max(own["supported"].sum(), 1), MOST_TOPICS)]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.topics.result import Fit, book_shares
 from tellshow_assets.validation.concepts.accuracy import accuracies
 from tellshow_assets.validation.concepts.permutation import permutation_test
@@ -102,3 +103,7 @@ def _differences(scores: np.ndarray, present: np.ndarray, books: np.ndarray) -> 
         "auc": u / (len(yes) * len(no)),
     }
     return {name: np.where(np.isfinite(values), values, np.nan) for name, values in found.items()}
+
+
+def of_code(rows: pd.DataFrame, concept: Concept) -> pd.DataFrame:
+    return rows[[name_key(code) == name_key(concept.code) for code in rows["code"]]] if len(rows) else rows

@@ -14,14 +14,20 @@ from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.stages.loading import MODELS, all_passages
 from tellshow_assets.pipeline.stages.validation import files
 from tellshow_assets.pipeline.stages.validation.files import load_codebook
-from tellshow_assets.pipeline.stages.validation.loading import candidate_scores, of_code
+from tellshow_assets.pipeline.stages.validation.loading import candidate_scores
 from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.sheets.write import csv_bytes
 from tellshow_assets.topics.wordlists import stop_words
 from tellshow_assets.validation.annotations.tables import ITEM_VALUES
-from tellshow_assets.validation.concepts.case_study import passages_to_read, threshold_curve, top_topics
-from tellshow_assets.validation.concepts.compare import labelled_items, on_a_side, passage_scores
-from tellshow_assets.validation.concepts.keywords import Concordance, draw_passages, sampling_weights
+from tellshow_assets.validation.concepts.case_study import (
+    best_topics,
+    curves,
+    joined,
+    passages_to_read,
+    top_topics,
+)
+from tellshow_assets.validation.concepts.compare import labelled_items, of_code, on_a_side, passage_scores
+from tellshow_assets.validation.concepts.keywords import Concordance, draw_passages
 from tellshow_assets.validation.concepts.tables import (
     ANNOTATION_TOPICS,
     CONCEPT_PASSAGES,
@@ -32,8 +38,6 @@ from tellshow_assets.validation.concepts.tables import (
 )
 from tellshow_assets.validation.concepts.wordlists import read_words
 from tellshow_assets.validation.settings import DEFAULT_DRAW, Concept
-
-MOST_TOPICS = 3  # that are followed together
 
 
 def _keywords(inputs: Inputs, concept: Concept, concordance: Concordance, languages: set[str]) -> list[tuple]:
@@ -87,31 +91,11 @@ def _of_concept(inputs: Inputs, concept: Concept) -> Iterator[tuple[Table, str, 
         covered = labelled[labelled.index.isin(scores.index)]
         present = on_a_side(covered)["present"]
         yield ANNOTATION_TOPICS, model.model_id, top_topics(scores.loc[covered.index], covered["value"])
-        if topics := concept.topics or _best_topics(tests, concept, model.model_id):
-            yield THRESHOLD_CURVES, model.model_id, list(_curves(scores.loc[present.index, topics], present, drawn))
+        if topics := concept.topics or best_topics(tests, concept, model.model_id):
+            yield THRESHOLD_CURVES, model.model_id, list(curves(scores.loc[present.index, topics], present, drawn))
             judged = present if unit == "passage" else present.head(0)  # a book's value says nothing of a passage
             listed = passages_to_read(passage_scores(model.fit)[topics].max(axis=1), judged, set(values["item"]))
-            yield CONCEPT_PASSAGES, model.model_id, [row | {"topics": _joined(topics)} for row in listed]
-
-
-def _curves(scores: pd.DataFrame, present: pd.Series, drawn: pd.DataFrame) -> Iterator[dict]:
-    """For each topic alone, and for all together."""
-    weights, weighted = sampling_weights(present.index, drawn), bool(present.index.isin(drawn["passage_id"]).any())
-    choices = {_joined(topics): topics for topics in [*([topic] for topic in scores), list(scores)]}
-    for name, topics in choices.items() if present.any() else ():
-        curve = threshold_curve(scores[topics].max(axis=1), present, weights)
-        yield from curve.assign(topics=name, weighted=weighted).to_dict("records")
-
-
-def _joined(topics: list[int]) -> str:
-    return "+".join(map(str, topics))
-
-
-def _best_topics(tests: pd.DataFrame, concept: Concept, model_id: str) -> list[int]:
-    """Those that pass or, if none does, the best."""
-    own = tests[(tests["concept"] == concept.name) & (tests["model_id"] == model_id)]
-    ranked = own.sort_values(["corrected_p", "permutation_p", "auc"], ascending=[True, True, False])
-    return ranked["topic"].astype(int).tolist()[: min(max(own["supported"].sum(), 1), MOST_TOPICS)]
+            yield CONCEPT_PASSAGES, model.model_id, [row | {"topics": joined(topics)} for row in listed]
 
 
 DRAWING_STAGE = Stage(

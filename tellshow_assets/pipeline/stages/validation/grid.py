@@ -21,7 +21,7 @@ from tellshow_assets.pipeline.stages.loading import (
     load_passages,
     passage_facts,
 )
-from tellshow_assets.pipeline.stages.validation.loading import model_ids, of_code
+from tellshow_assets.pipeline.stages.validation.loading import model_ids
 from tellshow_assets.pipeline.stages.vocabulary import tagged_texts
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.method import Material
@@ -31,7 +31,7 @@ from tellshow_assets.topics.settings import Lda, Topics
 from tellshow_assets.topics.tables import DOCUMENTS
 from tellshow_assets.topics.vocabulary import make_bags
 from tellshow_assets.validation.annotations.tables import ITEM_VALUES
-from tellshow_assets.validation.concepts.compare import labelled_items, on_a_side, topic_scores
+from tellshow_assets.validation.concepts.compare import labelled_items, of_code, on_a_side, topic_scores
 from tellshow_assets.validation.concepts.grid import search
 from tellshow_assets.validation.concepts.tables import CONCEPTS, GRID_SEARCH
 from tellshow_assets.validation.settings import Concept, Grid
@@ -50,7 +50,7 @@ def grid_stage(retold: Sequence[str]) -> Stage:
         reads=[*SAMPLE, ITEM_VALUES, CONCEPTS, From(DOCUMENTS, retold), *MODELS],
         sources=[
             *(sources.GRIDS, sources.CODES, sources.SIDES, sources.CANDIDATES),
-            *(sources.TESTS, sources.VOCABULARY, sources.LEMMAS, sources.ITERATIONS),
+            *(sources.TESTS, *sources.VOCABULARY, sources.LEMMAS, sources.ITERATIONS),
         ],
     )
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.pipeline.inputs import Inputs
-from tellshow_assets.pipeline.stages.loading import Model, load_book_names, load_models, passage_facts
-from tellshow_assets.sheets.sheet import name_key
+from tellshow_assets.pipeline.stages.loading import load_book_names, load_models, passage_facts
+from tellshow_assets.topics.result import Model
 from tellshow_assets.validation.annotations.items import Items
 from tellshow_assets.validation.concepts.compare import topic_scores
 from tellshow_assets.validation.settings import Concept
@@ -36,10 +36,6 @@ def candidate_scores(inputs: Inputs, concept: Concept, unit: str) -> Iterator[tu
     passages = passage_facts(inputs)
     for model in load_models(inputs, candidate_ids(inputs, concept)):
         yield model, topic_scores(model.fit, passages, unit, concept.strongest)
-
-
-def of_code(rows: pd.DataFrame, concept: Concept) -> pd.DataFrame:
-    return rows[[name_key(code) == name_key(concept.code) for code in rows["code"]]] if len(rows) else rows
 
 
 def load_items(inputs: Inputs) -> Items:
