@@ -12,7 +12,7 @@ from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets_tests.fake_server import retell
 from tellshow_assets_tests.faults.runs import in_child, published
-from tellshow_assets_tests.studies import make_study, query, run, snapshot, started, wait_until
+from tellshow_assets_tests.studies import edit, make_study, query, run, snapshot, started, wait_until
 
 
 def test_stopped_runs_keep_their_answers_and_runs_take_turns(finished_study, study_server, tmp_path):
@@ -35,17 +35,16 @@ def test_stopped_runs_keep_their_answers_and_runs_take_turns(finished_study, stu
     assert said.endswith("Stopped. The next run goes on from here.\n")
     assert not (folder / RESULTS).exists()
 
-    asked, plugin = len(study_server.requests), tmp_path / "plugin.py"
-    plugin.touch()  # with one, a run waits within Dagster
+    asked = len(study_server.requests)
     with started("run", folder) as first:
         wait_until(lambda: len(study_server.requests) > asked)
-        with (
-            started("run", folder, stderr=subprocess.PIPE) as second,
-            started("run", folder, "--with", plugin, stderr=subprocess.PIPE) as third,
-        ):
-            assert all("Waiting for another run" in each.stderr.readline() for each in (second, third))
-            third.send_signal(signal.SIGINT)
-            assert third.stderr.read() == "tellshow: Stopped. The next run goes on from here.\n"
+        with started("run", folder, stderr=subprocess.PIPE) as second:
+            assert "Waiting for another run" in second.stderr.readline()
+            edit(folder / "study.toml", "[topics]", 'refresh.cron = "0 3 * * *"\n[topics]')  # to wait within Dagster
+            with started("run", folder, stderr=subprocess.PIPE) as third:
+                assert "Waiting for another run" in third.stderr.readline()
+                third.send_signal(signal.SIGINT)
+                assert third.stderr.read() == "tellshow: Stopped. The next run goes on from here.\n"
             answers.release(1000)
             assert (first.wait(), second.wait()) == (0, 0)
     assert snapshot(folder) == snapshot(finished_study)
