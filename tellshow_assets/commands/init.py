@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.folders import RESULTS, SAMPLE, SETTINGS, files_under, study_folder
+from tellshow_assets.core.folders import FROZEN, RECORD, RESULTS, SAMPLE, SETTINGS, files_under, study_folder
 from tellshow_assets.corpus.gutenberg import CLASSICS
 from tellshow_assets.corpus.shelf import book_files
 from tellshow_assets.sheets.write import write_csv
@@ -40,7 +40,9 @@ def _lay_out(folder: Path, classics: bool) -> None:
 def _copy_sample(folder: Path) -> None:
     if files_under(folder):
         raise StudyError(f"{folder} has files already. Name a new or empty folder for the sample study.")
-    shutil.copytree(SAMPLE, folder, ignore=shutil.ignore_patterns(".*", str(RESULTS.parent)), dirs_exist_ok=True)
+    shutil.copytree(
+        SAMPLE, folder, ignore=shutil.ignore_patterns(".*", RECORD, FROZEN, str(RESULTS.parent)), dirs_exist_ok=True
+    )
 
 
 def _write_classics(path: Path) -> None:

@@ -59,7 +59,7 @@ def _describe(study: Study, run: Run, due: list[str]) -> Iterator[str]:
         own = [each.plan for each in work if each.lm_name == name]
         leaving += _leaving(name, lm, own)
         if lm.spending_cap is not None:
-            spent = Reteller(lm, study.folder, run.cache).spent
+            spent = Reteller(lm, study.folder, run.cache, run.record).spent
             is_short = spent + sum(each.cost for each in own) > lm.spending_cap
             verdict = "could stop the run early" if is_short else "should cover these figures"
             yield f"{name} has cost {spent:,.4f} so far. Its cap of {lm.spending_cap:g} {verdict}."
@@ -70,7 +70,7 @@ def _retelling(study: Study, run: Run, passages: pd.DataFrame) -> Iterator[Work]
     openings = set()
     for cell in study.cells:
         if cell.lm.backend != "import":
-            reteller = Reteller(cell.lm, study.folder, run.cache)
+            reteller = Reteller(cell.lm, study.folder, run.cache, run.record)
             opening = cell.lm_name, cell.prompt.system, cell.prompt.template.partition("{passage}")[0]
             found = estimate(
                 reteller, cell.requests(reteller, passages).values(), passages_are_read=opening in openings
@@ -87,7 +87,7 @@ def _topicgpt(study: Study, run: Run, passages: pd.DataFrame, due: list[str]) ->
     for name, lm in study.language_models.items():
         if identifier(f"topics_topicgpt_{name}") in due:
             reteller, texts = (
-                Reteller(lm, study.folder, run.cache),
+                Reteller(lm, study.folder, run.cache, run.record),
                 passages["text"][passages["language"].map(lm.reads)],
             )
             requests = [reteller.request(suggest_prompt(settings, pool), text) for text in texts.head(settings.sample)]
@@ -99,7 +99,10 @@ def _topicgpt(study: Study, run: Run, passages: pd.DataFrame, due: list[str]) ->
 def _judging(study: Study, run: Run) -> Iterator[Work]:
     """By the last run's rating sheets."""
     if (judge := study.settings.validation.judge) and "rating_tasks" in run.state.records:
-        reteller, tasks = Reteller(judge, study.folder, run.cache), run.reading(RATING_TASKS).read(RATING_TASKS)
+        reteller, tasks = (
+            Reteller(judge, study.folder, run.cache, run.record),
+            run.reading(RATING_TASKS).read(RATING_TASKS),
+        )
         yield Work(JUDGE, judge, "the last run's sheets", estimate(reteller, task_requests(tasks, reteller)))
 
 

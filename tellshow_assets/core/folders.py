@@ -9,13 +9,13 @@ from tellshow_assets.core.errors import StudyError
 PACKAGE = Path(__file__).resolve().parents[1]
 IN_CHECKOUT = (PACKAGE.parent / "workspace.yaml").exists()
 SAMPLE = PACKAGE.parent / "data" if IN_CHECKOUT else PACKAGE / "sample"
-SETTINGS, PRIVATE = "study.toml", ".tellshow"
+SETTINGS, PRIVATE, RECORD, FROZEN = "study.toml", ".tellshow", "record", "frozen"
 RESULTS = Path("results", "tellshow.duckdb")
 PARTIAL = Path("results", "partial", "tellshow.duckdb")  # of a partial run, while the last whole results stay
 REPORT = Path("results", "report", "index.html")
 _LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx", "lost+found", "$recycle.bin", "system volume information")
 _UNFINISHED = (".part", ".crdownload", ".tmp", "~")
-_PARTS = {SETTINGS, "books", "labels", "annotations", "results"}
+_PARTS = {SETTINGS, "books", "labels", "annotations", "results", RECORD, FROZEN}
 
 
 def study_folder(named: str | Path | None = None, *, may_be_new: bool = False) -> Path:

@@ -1,12 +1,13 @@
 """From a study's files to its books: read, described by the user's tables, and each counted once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
+from tellshow_assets.corpus.changes import Row, former_names
 from tellshow_assets.corpus.metadata.columns import EXPECTED_COLUMNS
 from tellshow_assets.corpus.metadata.join import Metadata, join_metadata
 from tellshow_assets.corpus.shelf import Entry, read_files
@@ -27,15 +28,19 @@ class Book:
 class Library:
     books: list[Book]
     left_out: list[tuple[str, Problem]]  # each with its kind in `rejected`
+    former: dict[str, str]  # today's file for each that has been renamed
 
 
-def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | None, cache: Cache) -> Library:
+def read_library(
+    files: Mapping[str, Path], tables: list[Path], encoding: str | None, cache: Cache, history: Sequence[Row] = ()
+) -> Library:
     for path in tables:
         if not path.is_file():
             raise StudyError(f"The metadata table {path} is not there. Check `metadata` in study.toml.")
     sheets = [read_sheet(path, expect=EXPECTED_COLUMNS, encoding=encoding) for path in tables]
     entries, unread = read_files(files, encoding, cache)
-    described, unjoined = join_metadata(sheets, {file: entry.document for file, entry in entries.items()})
+    former = former_names(history, {file: entry.digest for file, entry in entries.items()})
+    described, unjoined = join_metadata(sheets, {file: entry.document for file, entry in entries.items()}, former)
     found = find_works(described, {file: entry.sketch for file, entry in entries.items()})
     copies = defaultdict(list)
     for copy, kept in sorted(found.copies.items()):
@@ -67,7 +72,7 @@ def read_library(files: Mapping[str, Path], tables: list[Path], encoding: str | 
         for file, entry in book.volumes.items()
         for reason in entry.document.left_out
     ]
-    return Library(books, left_out)
+    return Library(books, left_out, former)
 
 
 def _naming_file(copies: list[str], described: Mapping[str, Metadata]) -> str:

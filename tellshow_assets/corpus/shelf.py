@@ -12,7 +12,7 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.code import code_digest
 from tellshow_assets.core.digests import content_digest, digest
 from tellshow_assets.core.errors import UnreadableError
-from tellshow_assets.core.folders import files_under
+from tellshow_assets.core.folders import FROZEN, RECORD, files_under
 from tellshow_assets.core.parallel import spread
 from tellshow_assets.core.progress import track
 from tellshow_assets.corpus.document import Chapter, Document, word_count
@@ -25,6 +25,7 @@ from tellshow_assets.sheets import Problem
 # In a bare folder of books, these belong to the study instead.
 _RESERVED_FILES = ("study", "themes", "codebook", "topic_labels")
 _RESERVED_FOLDERS = ("results", "labels", "annotations")
+_OURS = ((RECORD, ".jsonl"), (FROZEN, ".zip"))
 _WORKERS_FROM = 20e6  # bytes
 _Read = tuple[dict[str, Any], dict[str, bytes]]
 
@@ -53,6 +54,8 @@ def book_files(study: Path, others: list[Path]) -> dict[str, Path]:
 
 def _is_reserved(name: Path) -> bool:
     if name.parent.parts:
+        if (name.parts[0], name.suffix) in _OURS:
+            return True
         return name.parts[0] in _RESERVED_FOLDERS
     return name.stem in _RESERVED_FILES and name.suffix in {".toml", *sheets.SUFFIXES}
 

@@ -34,8 +34,12 @@ BOOK_FILES = Table(
 )
 BOOK_COPIES = Table(
     "book_copies",
-    "The files that were left out as copies of a book. Users' tables may still name the book by them.",
-    (BOOK_ID, Column("file", "VARCHAR", "The copy.")),
+    "A book's other files: copies that were left out, and former names. Users' tables may still name it by them.",
+    (
+        BOOK_ID,
+        Column("file", "VARCHAR", "The copy, or the former name."),
+        Column("renamed", "INTEGER", "For a former name, its place among those, the oldest first.", optional=True),
+    ),
     key=("file",),
     published=False,
 )

@@ -11,7 +11,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
 from tellshow_assets.core.folders import REPORT as PAGE
 from tellshow_assets.defs.specs import parents, source_key
 from tellshow_assets.pipeline.publishing import PUBLISHED, REPORT
-from tellshow_assets.pipeline.state import Record, State
+from tellshow_assets.pipeline.state import Receipt, State
 
 _CODE, _DATA, _INPUT = "dagster/code_version", "dagster/data_version", "dagster/input_data_version/"
 _GIVEN = {"dagster/data_version_is_user_provided": "true"}
@@ -39,7 +39,7 @@ def stage_metadata(state: State, name: str) -> dict[str, Any]:
     return {"preview": dg.MetadataValue.md(record.preview), "dagster/row_count": next(iter(counts.values()))} | counts
 
 
-def check_results(name: str, record: Record, checks: Collection[str], note: str = "") -> Iterator[dict[str, Any]]:
+def check_results(name: str, record: Receipt, checks: Collection[str], note: str = "") -> Iterator[dict[str, Any]]:
     """The fields of each check's result, as it was found when the stage was built."""
     for check in sorted(checks):
         faults = (record.faults | record.warnings).get(check, [])

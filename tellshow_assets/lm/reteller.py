@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +11,8 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.digests import digest
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.progress import log, track
+from tellshow_assets.core.record import Record
+from tellshow_assets.lm.answers import ANSWERS, FAILURES, Bill, as_stored, from_stored
 from tellshow_assets.lm.backends import open_engine
 from tellshow_assets.lm.engine import Answer, Engine, Request, generate
 from tellshow_assets.lm.gpus import Card
@@ -25,15 +26,18 @@ FAILURES_IN_A_ROW = 20  # each after all its retries: the server is down, and th
 
 
 class Reteller(ExitStack):
-    """The model loads at the first request that the cache can't answer, and stays until this is closed."""
+    """The model loads at the first request that the record can't answer, and stays until this is closed."""
 
-    def __init__(self, lm: LanguageModel, folder: Path, cache: Cache, cards: Sequence[Card] = ()) -> None:
+    def __init__(
+        self, lm: LanguageModel, folder: Path, cache: Cache, record: Record, cards: Sequence[Card] = ()
+    ) -> None:
         super().__init__()
-        self.lm, self._folder, self._cache, self._cards = lm, folder, cache, list(cards)
+        self.lm, self._folder, self._cards = lm, folder, list(cards)
+        self._cache, self._record = cache, record
 
     @cached_property
     def weights(self) -> Weights | None:
-        return pin(self.lm, self._folder, self._cache) if self.lm.has_weights else None
+        return pin(self.lm, self._folder, self._cache, self._record) if self.lm.has_weights else None
 
     @cached_property
     def _identity(self) -> str:
@@ -56,8 +60,8 @@ class Reteller(ExitStack):
         return Request(key, *asked, seed, lm.temperature, lm.top_p)
 
     def stored(self, request: Request) -> Answer | None:
-        stored = self._cache.get("answer", request.key)
-        answer = Answer(**stored) if stored else None
+        stored = self._record.get(ANSWERS, request.key)
+        answer = from_stored(stored, request) if stored else None
         if answer and answer.finish_reason == "too_long" and self.lm.backend == "vllm":
             return None if (answer.prompt_tokens or 0) < self.lm.context else answer  # `context` has been raised
         return answer
@@ -71,11 +75,11 @@ class Reteller(ExitStack):
         engine, started = self._engine, time.monotonic()
         log.info(f"{label}: {len(new):,} new, {len(answers):,} kept from earlier runs")
         # What failed before goes last, and its failing again is no sign that the server is down.
-        failed_before, failures = self._cache.keys("failed"), 0
+        failed_before, failures = set(self._record.all(FAILURES)), 0
         waiting = deque(sorted(new.values(), key=lambda request: request.key in failed_before))
         for answer in track(self._within_cap(engine, waiting), len(new), label):
             answers[answer.key] = answer
-            self._store(answer, is_retry=answer.key in failed_before)
+            self._store(answer, new[answer.key], is_retry=answer.key in failed_before)
             failures = failures + (answer.key not in failed_before) if answer.finish_reason == "error" else 0
             if failures == FAILURES_IN_A_ROW:
                 raise StudyError(
@@ -87,13 +91,13 @@ class Reteller(ExitStack):
                 self._cache.put("seconds", key, (time.monotonic() - started) / len(new))
         return answers
 
-    def _store(self, answer: Answer, is_retry: bool) -> None:
+    def _store(self, answer: Answer, request: Request, is_retry: bool) -> None:
         """A server's empty answer may be a slip, so it gets a second try. A third would only cost money."""
         is_empty = answer.finish_reason in {"stop", "length"} and not without_reasoning(answer.text)
         if answer.finish_reason == "error" or (is_empty and self.lm.backend == "openai" and not is_retry):
-            self._cache.put("failed", answer.key, True)
+            self._record.put(FAILURES, answer.key, True)
         else:
-            self._cache.put("answer", answer.key, asdict(answer))
+            self._record.put(ANSWERS, answer.key, as_stored(answer, request))
 
     def seconds_each(self, request: Request) -> float | None:
         """The time that requests like this one took at the last run."""
@@ -105,11 +109,11 @@ class Reteller(ExitStack):
     @property
     def spent(self) -> float:
         """What the study has spent on this model, in the currency of its prices."""
-        return self.lm.cost(*self._tokens_billed)
+        return self.lm.cost(self._bill.read, self._bill.written)
 
-    @property
-    def _tokens_billed(self) -> list[int]:
-        return self._cache.get("billed", self._identity) or [0, 0]
+    @cached_property
+    def _bill(self) -> Bill:
+        return Bill(self._identity, self._record)
 
     def _within_cap(self, engine: Engine, waiting: deque[Request]) -> Iterator[Answer]:
         """Send only what the cap would still cover if every answer in flight were as long as it may be."""
@@ -128,18 +132,18 @@ class Reteller(ExitStack):
                     "Every retelling so far is kept: raise the cap and run again."
                 )
             for answer in generate(engine, affordable()):
-                self._bill(answer, reserved.pop(answer.key))
+                self._charge(answer, reserved.pop(answer.key))
                 yield answer
 
     def _covers(self, tokens: list[tuple[int, int]]) -> bool:
         cap = self.lm.spending_cap
         return cap is None or self.spent + sum(self.lm.cost(*pair) for pair in tokens) <= cap
 
-    def _bill(self, answer: Answer, most: tuple[int, int]) -> None:
+    def _charge(self, answer: Answer, most: tuple[int, int]) -> None:
         if self.lm.backend == "openai" and (answer.prompt_tokens or answer.text):
             # A server that reports no counts is taken to have used all that it could.
             used = (answer.prompt_tokens, answer.completion_tokens or 0) if answer.prompt_tokens else most
-            self._cache.put("billed", self._identity, [a + b for a, b in zip(self._tokens_billed, used, strict=True)])
+            self._bill.add(*used)
 
 
 def _most_tokens(request: Request) -> tuple[int, int]:

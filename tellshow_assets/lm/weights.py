@@ -11,10 +11,13 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.digests import digest, file_digest, file_stamps
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.progress import log
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.settings import LanguageModel
 
 SMALL_FILES = ["*.json", "*.jinja", "*.txt", "tokenizer.model"]
 CHECKPOINT_FILES = [*SMALL_FILES, "model*.safetensors"]
+REVISIONS = "revisions"  # in the record
+_COMMIT, _FINGERPRINT = re.compile(r"[0-9a-f]{40}"), re.compile(r"[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Weights:
     def fetch(self, patterns: list[str]) -> Path:
         """Where the files are. Only the first call for a repository goes to the network."""
         if isinstance(self.source, Path):
+            if not self.source.exists():
+                raise StudyError(f"The model {self.source} is not on this computer. Put it there, or name another.")
             return self.source
         from huggingface_hub import get_cached_repo_tree, snapshot_download
         from huggingface_hub.errors import CachedRepoTreeNotFoundError
@@ -59,15 +64,24 @@ def _path(lm: LanguageModel, folder: Path) -> Path:
     return folder / Path(lm.model).expanduser()
 
 
-def pin(lm: LanguageModel, folder: Path, cache: Cache) -> Weights:
+def pin(lm: LanguageModel, folder: Path, cache: Cache, record: Record) -> Weights:
     """A study keeps the revision that it first used, so that an upload by the makers retells nothing."""
-    files = model_files(lm, folder)
-    key = digest(file_stamps(files)) if files else digest(lm.model, lm.revision)
-    revision = cache.get("revision", key)
-    if not re.fullmatch(r"[0-9a-f]{32}" if files else r"[0-9a-f]{40}", str(revision)):  # it becomes a folder's name
-        revision = digest([file_digest(file) for file in files]) if files else _commit(lm)
-        cache.put("revision", key, revision)
-    return Weights(_path(lm, folder) if files else lm.model, revision)
+    key, files = digest(lm.model, lm.revision), model_files(lm, folder)
+    revision = str(record.get(REVISIONS, key))  # it becomes a folder's name, and may be from someone else
+    if files:
+        revision = _fingerprint(files, cache)
+    elif not (_COMMIT.fullmatch(revision) or _FINGERPRINT.fullmatch(revision)):
+        revision = _commit(lm)
+    record.put(REVISIONS, key, revision)
+    # A model on disk need not be on every computer, since its stored answers are found by its fingerprint.
+    return Weights(_path(lm, folder) if _FINGERPRINT.fullmatch(revision) else lm.model, revision)
+
+
+def _fingerprint(files: list[Path], cache: Cache) -> str:
+    key = digest(file_stamps(files))
+    if not _FINGERPRINT.fullmatch(str(cache.get("revision", key))):
+        cache.put("revision", key, digest([file_digest(file) for file in files]))
+    return cache.get("revision", key)
 
 
 def _commit(lm: LanguageModel) -> str:

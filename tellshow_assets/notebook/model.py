@@ -12,6 +12,7 @@ import pandas as pd
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.schema import literal
 from tellshow_assets.corpus.tables import PASSAGES
+from tellshow_assets.lm.weights import REVISIONS
 from tellshow_assets.notebook.frames import Frames
 from tellshow_assets.notebook.scratch import scratch_study
 from tellshow_assets.notebook.texts import Texts, as_frame, folder_stages, frame_tables, given_stage, is_folder
@@ -54,9 +55,9 @@ class Model(Frames):
         A row is all zeros if the method can't place its text, as when it is empty or in another language.
         """
         settings = self.settings | {name: self.settings.get(name, {}) | own for name, own in _PLACING.items()}
-        with scratch_study(settings, progress=progress) as (study, cache):
+        with scratch_study(settings, progress=progress) as (study, (cache, record)):
             for key, revision in self._revisions.items():
-                cache.put("revision", key, revision)
+                record.put(REVISIONS, key, revision)
             lens = next(lenses(study))
             if not lens.method.place:
                 raise StudyError(f"The method {lens.method_name} has no `place`, so it can't take new texts.")
@@ -64,7 +65,7 @@ class Model(Frames):
             placing = Stage("placing", "", "", None, [], list(lens.reads(parts)), list(lens.sources(parts)))
             stages, given = _corpus([texts] if isinstance(texts, str) and not is_folder(texts) else texts, study)
             graph = Graph([*stages, SAMPLE_STAGE, *material_stages(study, parts), placing])
-            with Run(study, graph, graph.ancestors([placing.name]), cache=cache) as run, Shared() as shared:
+            with Run(study, graph, graph.ancestors([placing.name]), stores=(cache, record)) as run, Shared() as shared:
                 run.refresh_all()
                 weights = lens.method.place(lens.load(parts, run.inputs(placing.name, shared)), self._fit)
                 passages = given[1] if given else run.reading(PASSAGES).read(PASSAGES)
@@ -108,11 +109,11 @@ def fit(
             raise StudyError(f"`fit` can't take {name}={section!r}. It takes a dict for each of {', '.join(SECTIONS)}.")
     topics = {"methods": [method], "seeds": 1} | ({} if k is None else {"k": pd.Series(k).tolist()})
     settings = sections | {"topics": topics | sections.get("topics", {})}
-    with scratch_study(settings, progress=progress) as (study, cache):
+    with scratch_study(settings, progress=progress) as (study, (cache, record)):
         stages, given = _corpus(texts, study)
         stages += [SAMPLE_STAGE, *map(_without_names, topic_stages(study)), *score_stages(study.cells)]
         graph = Graph(stages)
-        with Run(study, graph, graph.stages, cache=cache) as run:
+        with Run(study, graph, graph.stages, stores=(cache, record)) as run:
             run.refresh_all()
             written = [table for stage in stages for table in stage.writes]
             inputs = run.reading(*written)
@@ -120,7 +121,7 @@ def fit(
             if not (leading := next(load_models(run.reading(*MODELS)), None)):
                 notes = (note for record in run.state.records.values() for note in record.notes)
                 raise StudyError(f"No topics were found. {' '.join(notes)}")
-        revisions = {key: cache.get("revision", key) for key in cache.keys("revision")}
+        revisions = record.all(REVISIONS)
     if given:
         frames["passages"] = given[1]
     return Model(frames, settings, leading.fit.without_passages(), revisions)

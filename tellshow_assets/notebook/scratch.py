@@ -8,11 +8,14 @@ from typing import Any
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.downloads import shared_cache
+from tellshow_assets.core.folders import RECORD
 from tellshow_assets.core.progress import showing_progress
+from tellshow_assets.core.record import Record
+from tellshow_assets.lm.answers import ANSWERS, FAILURES, GIVEN_UP, SPENDING
 from tellshow_assets.pipeline.study import Study, checked_settings
 
 # Not the earlier models, which would number one corpus's topics after another's.
-_LASTING = {"answer", "failed", "billed", "seconds", "topicgpt given up", "embedding", "tags", "book names"}
+_LASTING = {"seconds", "embedding", "tags", "book names", ANSWERS, FAILURES, GIVEN_UP, SPENDING}
 
 
 class ScratchCache(Cache):
@@ -37,11 +40,16 @@ class ScratchCache(Cache):
         super().close()
 
 
+class ScratchRecord(Record):
+    def folders(self, kind: str) -> list[Path]:
+        return [shared_cache() / "fit" / RECORD / kind] if kind in _LASTING else super().folders(kind)
+
+
 @contextmanager
-def scratch_study(settings: Mapping[str, Any], *, progress: bool) -> Iterator[tuple[Study, Cache]]:
+def scratch_study(settings: Mapping[str, Any], *, progress: bool) -> Iterator[tuple[Study, tuple[Cache, Record]]]:
     """Paths in its settings are relative to the current folder, in which nothing is written."""
     checked = checked_settings(dict(settings), "The call of `fit`")
     with tempfile.TemporaryDirectory() as private, showing_progress() if progress else nullcontext():
-        study = Study(Path.cwd(), checked, Path(private))
-        with closing(ScratchCache(study.cache)) as cache:
-            yield study, cache
+        study = Study(Path.cwd(), checked, Path(private), Path(private, RECORD))
+        with closing(ScratchCache(study.cache)) as cache, ScratchRecord(study.record) as record:
+            yield study, (cache, record)

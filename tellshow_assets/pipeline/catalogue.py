@@ -23,9 +23,12 @@ from tellshow_assets.pipeline.stages.scores import score_stages
 from tellshow_assets.pipeline.stages.study_settings import SETTINGS_STAGE
 from tellshow_assets.pipeline.stages.trends import trend_stages
 from tellshow_assets.pipeline.stages.validation.annotations import AGREEMENT_STAGE, ANNOTATIONS_STAGE
-from tellshow_assets.pipeline.stages.validation.case_study import CASE_STUDY_STAGE, DRAWING_STAGE
+from tellshow_assets.pipeline.stages.validation.case_study import CASE_STUDY_STAGE
+from tellshow_assets.pipeline.stages.validation.choosing import CHOOSING_STAGE
 from tellshow_assets.pipeline.stages.validation.concepts import CONCEPT_TESTS_STAGE
+from tellshow_assets.pipeline.stages.validation.drawing import DRAWING_STAGE
 from tellshow_assets.pipeline.stages.validation.grid import grid_stage
+from tellshow_assets.pipeline.stages.validation.moving import MOVING_STAGE
 from tellshow_assets.pipeline.stages.validation.ratings import RATINGS_STAGE, TASKS_STAGE, judge_stage
 from tellshow_assets.pipeline.stages.validation.report import VERDICTS_STAGE
 from tellshow_assets.pipeline.stages.validation.texts import WORD_LISTS_STAGE
@@ -96,10 +99,12 @@ def _validation_stages(study: Study, *, with_books: bool) -> Iterator[Stage]:
     has_files = bool(sources.ANNOTATIONS.files(study))
     retold = [vocabulary_of(cell) for cell in study.cells if "retell" in study.settings.topics.methods]
     wanted = [
+        (MOVING_STAGE, with_books and has_files),
         (ANNOTATIONS_STAGE, has_files or concepts),
         (AGREEMENT_STAGE, has_files or concepts),
         (WORD_LISTS_STAGE, with_books and any(concept.seed_words or concept.word_lists for concept in concepts)),
         (DRAWING_STAGE, with_books and any(concept.keywords or concept.annotate for concept in concepts)),
+        (CHOOSING_STAGE, with_books and any(concept.topics for concept in concepts)),
         (CONCEPT_TESTS_STAGE, concepts),
         (CASE_STUDY_STAGE, with_books and concepts),
         (grid_stage(retold), with_books and any(concept.grid for concept in concepts)),

@@ -13,7 +13,7 @@ from tellshow_assets.pipeline.stage import From, Stage
 # Every stage imports these, and they change no row. What it reads of the study counts by its value.
 _FRAME = (
     *(f"pipeline/{name}.py" for name in ("inputs", "source", "stage", "study", "stages/sources")),
-    *(f"core/{name}.py" for name in ("cache", "code", "errors", "progress")),
+    *(f"core/{name}.py" for name in ("cache", "code", "errors", "progress", "record")),
 )
 
 

@@ -10,6 +10,7 @@ import duckdb
 import pandas as pd
 
 from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.record import Record
 from tellshow_assets.core.schema import Table
 from tellshow_assets.lm.gpus import Card
 from tellshow_assets.pipeline.settings import Settings
@@ -44,6 +45,7 @@ class Inputs:
     folder: Path  # the study's, to which its settings' paths are relative
     private: Path
     cache: Cache
+    record: Record
     shared: Shared
     waiting: Collection[str]  # the stages that this run has yet to build
     recheck: bool  # whether to ask remote sources for changes

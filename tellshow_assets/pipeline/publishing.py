@@ -16,6 +16,7 @@ from tellshow_assets.core.errors import DISK_ADVICE, StudyError
 from tellshow_assets.corpus.tables import REJECTED
 from tellshow_assets.pipeline.inputs import Shared
 from tellshow_assets.pipeline.run import Run
+from tellshow_assets.pipeline.shown import record_published
 from tellshow_assets.pipeline.stage import Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.state import Faults
@@ -71,6 +72,8 @@ def publish(run: Run) -> None:
     else:
         freshness = _freshness(run, reasons, current)
         _replace(run, _fill(run, current, freshness), _files(run, current, ""), freshness)
+        if "topics" in current:
+            record_published(run)
     _refresh_report(run, study.results)  # it may be due where the database is not
     if not reasons:
         warned = [

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from tellshow_assets.core.checks import find_faults
 from tellshow_assets.core.digests import KNOWN_FILES, digest, file_stamps, place_digest
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.progress import duration, log
+from tellshow_assets.core.record import Record
 from tellshow_assets.core.schema import Table
 from tellshow_assets.pipeline.graph import Graph
 from tellshow_assets.pipeline.inputs import Files, Inputs, Shared
@@ -23,7 +24,8 @@ from tellshow_assets.pipeline.preview import markdown_table
 from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.pipeline.source import only
 from tellshow_assets.pipeline.stage import Built, Stage
-from tellshow_assets.pipeline.state import Record, State
+from tellshow_assets.pipeline.state import Receipt, State
+from tellshow_assets.pipeline.stores import open_stores
 from tellshow_assets.pipeline.study import Study
 from tellshow_assets.sheets import Problem
 from tellshow_assets.warehouse.foreign import refuse_links
@@ -42,7 +44,7 @@ class Run(ExitStack):
         selected: Collection[str],
         *,
         recheck: bool = False,
-        cache: Cache | None = None,
+        stores: tuple[Cache, Record] | None = None,
     ) -> None:
         super().__init__()
         self.study, self.graph, self._recheck = study, graph, recheck
@@ -52,7 +54,7 @@ class Run(ExitStack):
         refuse_links(study.private)
         with ExitStack() as opened:  # gives the lock back if the study can't be opened
             opened.enter_context(_one_run_at_a_time(study.private))
-            self.cache = cache or opened.enter_context(closing(Cache(study.cache)))
+            self.cache, self.record = stores or opened.enter_context(open_stores(study))
             self.state = self._look()
             self.enter_context(opened.pop_all())
         self.due = [name for name in self.state.due() if name in selected]
@@ -120,7 +122,16 @@ class Run(ExitStack):
         tables = {table: self.graph.writers(table, stored.intersection(among)) for table, among in tables.items()}
         folders = self.study.folder, self.study.private
         return Inputs(
-            settings, files, tables, *folders, self.cache, shared, self.due, self._recheck, self.state.working
+            settings,
+            files,
+            tables,
+            *folders,
+            self.cache,
+            self.record,
+            shared,
+            self.due,
+            self._recheck,
+            self.state.working,
         )
 
     def build(self, name: str, shared: Shared) -> None:
@@ -144,7 +155,7 @@ class Run(ExitStack):
         tables = {table.name: {name: records[name].versions[table.name] for name in reads[table]} for table in reads}
         return digest(self.graph.own_code(stage.name), [self.state.versions[each] for each in stage.sources], tables)
 
-    def _keep(self, stage: Stage, built: Built, work: str, before: Record | None) -> None:
+    def _keep(self, stage: Stage, built: Built, work: str, before: Receipt | None) -> None:
         rows = {table: pd.DataFrame(built.rows.get(table), columns=table.names) for table in stage.writes}
         files = digest({path: hashlib.sha256(content).hexdigest() for path, content in built.files.items()})
         versions = {table.name: digest(_fingerprint(table, frame), files) for table, frame in rows.items()}
@@ -170,10 +181,10 @@ class Run(ExitStack):
         self.cache.keep_only(f"files {stage.name}", built.files)
         self.store(stage.name, record, rows)
 
-    def new_record(self, name: str, work: str) -> Record:
-        return Record(self.state.basis(name), self.cache.name, place_digest(self.study.private), work)
+    def new_record(self, name: str, work: str) -> Receipt:
+        return Receipt(self.state.basis(name), self.cache.name, place_digest(self.study.private), work)
 
-    def store(self, name: str, record: Record, rows: Rows | None = None) -> None:
+    def store(self, name: str, record: Receipt, rows: Rows | None = None) -> None:
         self.state.working.store(name, asdict(record), rows or {})
         self.state.records[name] = record
 

@@ -23,7 +23,7 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Record:
+class Receipt:
     """How a stage was last built."""
 
     basis: Basis
@@ -97,7 +97,7 @@ class State:
             return "Its files in results/ have been changed or removed."
         return None
 
-    def is_foreign(self, record: Record) -> bool:
+    def is_foreign(self, record: Receipt) -> bool:
         """No page or path that came with a study is published. It is made again."""
         paths = [PurePath(name) for name in record.files]
         is_risky = any(p.suffix not in _HARMLESS or p.anchor or ".." in p.parts for p in paths)
@@ -109,11 +109,11 @@ class State:
         return [name for name in self.graph.stages if name in outdated or not self.records[name].settled]
 
 
-def _record(stored: dict[str, Any]) -> Record | None:
+def _record(stored: dict[str, Any]) -> Receipt | None:
     """One of another shape is from other code, whose rows are made again."""
-    if stored.keys() != {each.name for each in fields(Record)}:
+    if stored.keys() != {each.name for each in fields(Receipt)}:
         return None
-    return Record(Basis(**stored.pop("basis")), **stored)
+    return Receipt(Basis(**stored.pop("basis")), **stored)
 
 
 def _differences(then: dict[str, str], now: dict[str, str], *, only_shared: bool = False) -> list[str]:

@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from tellshow_assets.core.decoding import decode
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.folders import PRIVATE, RESULTS, SETTINGS, study_folder
+from tellshow_assets.core.folders import PRIVATE, RECORD, RESULTS, SETTINGS, study_folder
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.backends import model_for_this_machine
 from tellshow_assets.lm.grid import grid
 from tellshow_assets.lm.retell import Retelling
@@ -19,12 +20,15 @@ from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.topics.registry import METHODS
 
+DEFAULT_MODEL = ("choices", "language model")  # its kind and key in the record
+
 
 @dataclass(frozen=True)
 class Study:
     folder: Path
     settings: Settings
     private: Path  # the folder of its stores
+    record: Path
 
     @property
     def cache(self) -> Path:
@@ -34,10 +38,19 @@ class Study:
     def results(self) -> Path:
         return self.folder / RESULTS
 
+    def open_record(self) -> Record:
+        return Record(self.record, self.private / RECORD)
+
     @cached_property
     def language_models(self) -> dict[str, LanguageModel]:
-        """Those that it names, or else one for this machine."""
-        return self.settings.lm or model_for_this_machine()[0]
+        """Those that it names, or else the one that it has used so far, or else one for this machine."""
+        return self.settings.lm or self._model_used or model_for_this_machine()[0]
+
+    @cached_property
+    def _model_used(self) -> dict[str, LanguageModel]:
+        with Record(self.record) as record:  # without its backup, so that reading writes nothing
+            used = record.get(*DEFAULT_MODEL) or {}
+        return {name: LanguageModel(backend=lm["backend"], model=lm["model"]) for name, lm in used.items()}
 
     @cached_property
     def cells(self) -> list[Retelling]:
@@ -48,7 +61,7 @@ class Study:
     @property
     def advice(self) -> str | None:
         """On the model that was chosen for this machine."""
-        return model_for_this_machine()[1] if self.cells and not self.settings.lm else None
+        return model_for_this_machine()[1] if self.cells and not (self.settings.lm or self._model_used) else None
 
     @property
     def named_files(self) -> list[Path]:
@@ -61,7 +74,7 @@ class Study:
 def load_study(named: str | Path | None = None) -> Study:
     folder = study_folder(named)
     path = folder / SETTINGS
-    return Study(folder, _read_settings(path) if path.exists() else Settings(), folder / PRIVATE)
+    return Study(folder, _read_settings(path) if path.exists() else Settings(), folder / PRIVATE, folder / RECORD)
 
 
 def _read_settings(path: Path) -> Settings:

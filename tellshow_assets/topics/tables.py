@@ -86,6 +86,7 @@ TOPICS = Table(
         Column("label", "VARCHAR", "The user's name for the topic, or else a few of its strongest words."),
         Column("words", "VARCHAR", "The topic's ten strongest words."),
         weight("The topic's share of the modelled text.", "share"),
+        Column("topic_id", "VARCHAR", "An id that it keeps through refits. Questions and concepts take it too."),
     ),
     key=("model_id", "topic"),
 )
@@ -96,16 +97,20 @@ FITS = Table(
     (
         *TOPIC_MODELS.columns,
         Column("fit", "VARCHAR", "Its key in the cache."),
+        Column("lens", "VARCHAR", "A fingerprint of its method, language model and prompt."),
         Column("documents", "VARCHAR", "The stage whose words it has.", optional=True),
     ),
     key=("model_id",),
     published=False,
 )
-FOUND_TOPICS = Table(
-    "found_topics",
-    "The topics of every model, labelled by their words.",
-    (*TOPICS.columns, Column("lineage", "VARCHAR", "An id that the topic keeps through refits.")),
-    key=TOPICS.key,
+FOUND_TOPICS = replace(
+    TOPICS, name="found_topics", comment="The topics of every model, labelled by their words.", published=False
+)
+FORMER_MODELS = Table(
+    "former_models",
+    "The ids that models had before their language model or prompt was renamed.",
+    (Column("former_id", "VARCHAR", "An id that no model has now."), MODEL_ID),
+    key=("former_id",),
     published=False,
 )
 TOPIC_WORDS = Table(

@@ -53,10 +53,12 @@ def _model_id(db: DuckDBPyConnection, model: str | None) -> str:
 
 def _names(db: DuckDBPyConnection, model_id: str, labels: dict[int, str], questions: bool) -> dict[str, set[int]]:
     """The topics that each name stands for. Of two that are spelt alike, the later kind wins."""
+    has_ids = "topic_id" in db.table("topics").columns  # version 0.1 published none
     kinds = [
         [(label, topic) for topic, label in labels.items()],
         _members(db, "question", model_id) if questions else [],
         _members(db, "concept", model_id),
+        db.execute("SELECT topic_id, topic FROM topics WHERE model_id = ?", [model_id]).fetchall() if has_ids else [],
         [(str(topic), topic) for topic in labels],
     ]
     named: dict[str, set[int]] = {}

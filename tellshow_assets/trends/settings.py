@@ -16,7 +16,7 @@ def _condition(text: str) -> str:
 class Question(Section):
     name: str = Field(min_length=1, description="The question's name, which also names its group of topics.")
     topics: Annotated[list[StrictInt | str], BeforeValidator(listed)] = Field(
-        min_length=1, description="Topics' numbers or labels, or concepts' names. Their shares are added up."
+        min_length=1, description="Topics' numbers, ids or labels, or concepts' names. Their shares are added up."
     )
     by: Annotated[list[str], BeforeValidator(listed)] = Field(
         ["decade"], min_length=1, description="What to group books by: decade, author, language or a metadata column."

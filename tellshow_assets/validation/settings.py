@@ -2,20 +2,18 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from tellshow_assets.core.section import Language, Section, listed
 from tellshow_assets.lm.settings import LanguageModel
+from tellshow_assets.topics.ties import TOPIC_ID
 from tellshow_assets.validation.annotations.values import value_key
 
 DEFAULT_DRAW = 200  # passages to annotate
 Texts = Annotated[list[str], BeforeValidator(listed)]
 # `yes = [1, 2]` and `yes = true` mean the cells that a spreadsheet shows so.
 Values = Annotated[list[str], BeforeValidator(lambda given: [str(value) for value in listed(given)])]
-
-
-def _once_each(topics: list[int]) -> list[int]:
-    return list(dict.fromkeys(topics))
+TopicName = Annotated[int, Field(ge=1)] | Annotated[str, Field(pattern=f"^{TOPIC_ID.pattern}$")]
 
 
 class Validation(Section):
@@ -68,8 +66,9 @@ class Concept(Section):
     yes: Values = Field(["yes"], min_length=1, description="The values that mean that the concept is present.")
     no: Values = Field([], description="The values that mean that it is absent. Unset: all others.")
     models: Texts = Field([], description="The ids of the models to test. Unset: all with the first seed.")
-    topics: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(listed), AfterValidator(_once_each)] = Field(
-        [], description="Test only these topics, of the first of those models. Unset: every topic of each."
+    topics: Annotated[list[TopicName], BeforeValidator(listed)] = Field(
+        [],
+        description="Test only these topics, by number or id, of the first of those models. Unset: all of each.",
     )
     strongest: int | None = Field(
         None, ge=1, description="Score a book by the mean of this many of its strongest passages, not by its share."

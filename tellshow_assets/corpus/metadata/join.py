@@ -36,13 +36,13 @@ class Entry(NamedTuple):
 
 
 def join_metadata(
-    sheets: Sequence[Sheet], documents: Mapping[str, Document]
+    sheets: Sequence[Sheet], documents: Mapping[str, Document], former: Mapping[str, str] | None = None
 ) -> tuple[dict[str, Metadata], list[Problem]]:
     """The metadata of each file of `documents`, by its path in the books folder, and what couldn't be joined or read.
 
-    No chapter is looked at, so the documents can come without their text.
+    No chapter is looked at, so the documents can come without their text. A row may name a `former` path.
     """
-    index = FileIndex({file: document.identifier for file, document in documents.items()})
+    index = FileIndex({file: document.identifier for file, document in documents.items()}, former)
     entries: dict[str, list[Entry]] = defaultdict(list)
     problems: list[Problem] = []
     spellings: dict[str, str] = {}

@@ -12,8 +12,10 @@ FILE_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{1,7}$")  # so that `Mr. Hyde` and `vo
 class FileIndex:
     """The book files, by name and by id."""
 
-    def __init__(self, identifiers: Mapping[str, str | None]) -> None:
-        """`identifiers` holds each file's path and the id that it gives itself."""
+    def __init__(self, identifiers: Mapping[str, str | None], former: Mapping[str, str] | None = None) -> None:
+        """`identifiers` holds each file's path and the id that it gives itself, and `former` its earlier paths."""
+        self._renamed = former or {}
+        self._former = FileIndex(dict.fromkeys(former)) if former else None
         self._paths = {file: _path(file) for file in identifiers}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_id: dict[str, list[str]] = defaultdict(list)
@@ -29,6 +31,8 @@ class FileIndex:
         wanted = _path(cell)
         files = self._by_stem.get(wanted.name) or self._by_stem.get(_stem(wanted), [])
         fits = {file: fit for file in files if (fit := _fit(wanted, self._paths[file]))}
+        if not fits and self._former:
+            return sorted({self._renamed[file] for file in self._former.named(cell)})
         best = max(fits.values(), default=None)
         return [file for file, fit in fits.items() if fit == best]
 

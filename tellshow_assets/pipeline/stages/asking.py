@@ -14,4 +14,5 @@ def model_step(name: str, lm: LanguageModel) -> Step:
 
 def step_model(lm: LanguageModel, inputs: Inputs) -> Reteller:
     """It stays loaded until the step ends."""
-    return inputs.shared.open("model", lambda: Reteller(lm, inputs.folder, inputs.cache, inputs.shared.cards))
+    stores = inputs.cache, inputs.record
+    return inputs.shared.open("model", lambda: Reteller(lm, inputs.folder, *stores, inputs.shared.cards))

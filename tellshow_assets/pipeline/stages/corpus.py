@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from tellshow_assets.core.digests import file_digest
+from tellshow_assets.core.digests import digest, file_digest
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.corpus.changes import find_changes
+from tellshow_assets.corpus.changes import HISTORY, Row, find_changes
 from tellshow_assets.corpus.gutenberg import fetch_books
-from tellshow_assets.corpus.library import read_library
+from tellshow_assets.corpus.library import Library, read_library
 from tellshow_assets.corpus.passages import cut_books
 from tellshow_assets.corpus.shelf import load_chapters
 from tellshow_assets.corpus.tables import (
@@ -57,6 +57,7 @@ def corpus_stages(study: Study) -> list[Stage]:
         _changes,
         writes=[CHANGES],
         reads=[BOOKS, BOOK_FILES],
+        sources=[sources.RECORD],
     )
     passages = Stage(
         "passages",
@@ -93,7 +94,7 @@ def _books(inputs: Inputs) -> Built:
     _require_books_folder(inputs.folder / "books", inputs.private / HAD_BOOKS)
     fetched = {name: inputs.private / "gutenberg" / name for name in inputs.read(FETCHED)["file"]}
     files, tables = {**fetched, **inputs.files[sources.BOOKS]}, list(inputs.files[sources.METADATA].values())
-    library = read_library(files, tables, inputs.settings.corpus.encoding, inputs.cache)
+    library = read_library(files, tables, inputs.settings.corpus.encoding, inputs.cache, _history(inputs))
     unused = [problem for kind, problem in library.left_out if kind in {"file", "row"}]
     if not library.books:
         causes = [f"{problem.file}: {problem.reason}" for kind, problem in library.left_out if kind == "file"]
@@ -113,12 +114,18 @@ def _books(inputs: Inputs) -> Built:
                 for book in library.books
                 for volume, (file, entry) in enumerate(book.volumes.items(), start=1)
             ],
-            BOOK_COPIES: [(book.book_id, file) for book in library.books for file in book.copies],
+            BOOK_COPIES: _other_files(library),
             BOOK_METADATA: [(book.book_id, *cell) for book in library.books for cell in book.metadata.further.items()],
             REJECTED: [row for kind, problem in library.left_out for row in rejected(kind, [problem])],
         },
         faults={LEFT_OUT: unused},
     )
+
+
+def _other_files(library: Library) -> list[tuple[str, str, int | None]]:
+    book_of = {file: book.book_id for book in library.books for file in (*book.volumes, *book.copies)}
+    copies = [(book.book_id, file, None) for book in library.books for file in book.copies]
+    return [*copies, *((book_of[now], file, place) for place, (file, now) in enumerate(library.former.items()))]
 
 
 def _require_books_folder(folder: Path, mark: Path) -> None:
@@ -134,19 +141,22 @@ def _require_books_folder(folder: Path, mark: Path) -> None:
         )
 
 
+def _history(inputs: Inputs) -> list[Row]:
+    return sorted(inputs.record.all(HISTORY).values(), key=lambda change: change["refreshed_at"])
+
+
 def _changes(inputs: Inputs) -> Built:
     files = inputs.sql("SELECT f.file, title, digest FROM book_files f JOIN books USING (book_id) ORDER BY 1")
-    # History can't be rebuilt, so it lives in the cache, which outlasts upgrades and the working database.
-    history = inputs.cache.get("history", "changes") or []
-    history += find_changes(history, files.to_dict("records"))
-    inputs.cache.put("history", "changes", history)
+    for change in find_changes(_history(inputs), files.to_dict("records")):
+        inputs.record.put(HISTORY, digest(change), change)
+    history = _history(inputs)
     return Built({CHANGES: history}, preview=pd.DataFrame(history[::-1][:20], columns=CHANGES.names[:-1]))
 
 
 def _passages(inputs: Inputs) -> Built:
     volumes = inputs.read(BOOK_FILES).groupby("book_id")["digest"]
     books = (
-        (str(book_id), [chapter for digest in digests for chapter in load_chapters(digest, inputs.cache)])
+        (str(book_id), [chapter for each in digests for chapter in load_chapters(each, inputs.cache)])
         for book_id, digests in volumes
     )
     return Built({PASSAGES: cut_books(books, inputs.settings.corpus.passage_words)})

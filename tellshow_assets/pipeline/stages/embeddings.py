@@ -26,7 +26,9 @@ TAGGED_A_BOOK = 60  # passages, in a language whose capitals don't tell names fr
 
 
 def study_embedder(inputs: Inputs) -> Embedder:
-    return Embedder(pin(LanguageModel(model=inputs.settings.showtell.model), inputs.folder, inputs.cache))
+    return Embedder(
+        pin(LanguageModel(model=inputs.settings.showtell.model), inputs.folder, inputs.cache, inputs.record)
+    )
 
 
 def _embed_passages(inputs: Inputs) -> Built:

@@ -25,7 +25,7 @@ from tellshow_assets.pipeline.stages.asking import model_step
 from tellshow_assets.pipeline.stages.loading import load_passages, passage_facts
 from tellshow_assets.pipeline.stages.material import Lens, usable_retellings
 from tellshow_assets.topics import result
-from tellshow_assets.topics.lineage import SEEN, continue_from, model_parts, outline
+from tellshow_assets.topics.lineage import numbered
 from tellshow_assets.topics.method import Material, Method, Outcome, default_k
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.topics.tables import BOOK_TOPICS, FITS, FOUND_TOPICS, PASSAGE_TOPICS, TOPIC_WORDS
@@ -33,6 +33,7 @@ from tellshow_assets.topics.tables import BOOK_TOPICS, FITS, FOUND_TOPICS, PASSA
 MIN_PASSAGES = 10
 CHECK = "few_server_errors"
 Job = tuple[int, int]  # k and seed
+_JOB_SOURCES = (sources.K, sources.SEEDS, sources.SEED_WORDS)
 
 
 def fitting_stage(lens: Lens, *, leads: bool, k_from: Sequence[str]) -> Stage:
@@ -45,7 +46,7 @@ def fitting_stage(lens: Lens, *, leads: bool, k_from: Sequence[str]) -> Stage:
         partial(_fit, lens),
         writes=[FOUND_TOPICS, FITS, TOPIC_WORDS, PASSAGE_TOPICS, BOOK_TOPICS, *method.tables],
         reads=[*lens.reads(method.reads), From(FITS, [] if lens.lm else k_from)],
-        sources=[*lens.sources(method.reads), *([] if lens.lm else [sources.K, sources.SEEDS, sources.SEED_WORDS])],
+        sources=[*lens.sources(method.reads), *([] if lens.lm else _JOB_SOURCES), sources.RECORD],
         checks={CHECK: "The server failed few passages."} if lens.lm else {},
         step=model_step(lens.name, lens.lm) if lens.lm else None,
         precheck=None if lens.lm else _require_enough,
@@ -87,7 +88,7 @@ def _fit(lens: Lens, inputs: Inputs) -> Built:
         rows = {table: frame.assign(**lens.columns) for table, frame in outcome.rows.items()}
         if outcome.fit:
             fit = _with_placed(outcome.fit, lens, inputs, sample)
-            rows |= _model_rows(fit, lens, {"seed": seed, "priority": priority}, passages, inputs.cache)
+            rows |= _model_rows(fit, lens, {"seed": seed, "priority": priority}, passages, inputs)
         for table, frame in rows.items():
             frames[table].append(frame)
     tables = {table: pd.concat(parts, ignore_index=True) for table, parts in frames.items()}
@@ -139,32 +140,20 @@ def _with_placed(fit: Fit, lens: Lens, inputs: Inputs, sample: pd.DataFrame) -> 
 
 
 def _model_rows(
-    fit: Fit, lens: Lens, described: dict[str, Any], passages: pd.DataFrame, cache: Cache
+    fit: Fit, lens: Lens, described: dict[str, Any], passages: pd.DataFrame, inputs: Inputs
 ) -> dict[Table, pd.DataFrame]:
     k, seed = len(fit.word_weights), described["seed"]
-    model_id, previous = f"{lens.name}_k{k}_s{seed}", _previous(cache, lens.name, k, seed)
-    if previous and cache.get(SEEN, model_id) is None:
-        cache.put(SEEN, model_id, outline(previous))
-    fit = continue_from(previous, fit.largest_first(passages["words"]))
-    cache.put(f"model {lens.name}", model_id, fit.without_passages().to_bytes())
+    model_id = f"{lens.name}_k{k}_s{seed}"
+    fit = numbered(fit.largest_first(passages["words"]), model_id, lens.fingerprint, inputs.record)
     content = fit.to_bytes()
     key = hashlib.sha256(content).hexdigest()[:32]
-    cache.put(f"fits topics_{lens.name}", key, content)
+    inputs.cache.put(f"fits topics_{lens.name}", key, content)
     model = lens.columns | described | {"passages": len(fit.passage_ids), "fit": key, "documents": lens.vocabulary}
     rows = {
-        FITS: pd.DataFrame([model | {"k": k}]),
-        FOUND_TOPICS: result.topics(fit, passages).assign(label=fit.labels, lineage=fit.lineage, k=k, seed=seed),
+        FITS: pd.DataFrame([model | {"k": k, "lens": lens.fingerprint}]),
+        FOUND_TOPICS: result.topics(fit, passages).assign(label=fit.labels, topic_id=fit.lineage, k=k, seed=seed),
         TOPIC_WORDS: result.topic_words(fit),
         PASSAGE_TOPICS: result.passage_topics(fit),
         BOOK_TOPICS: result.book_topics(fit, passages),
     }
     return {table: frame.assign(model_id=model_id) for table, frame in rows.items()}
-
-
-def _previous(cache: Cache, name: str, k: int, seed: int) -> Fit | None:
-    """The model that this one follows: the last with its k and seed or, for a new k, with the nearest."""
-    earlier = {
-        job[1]: model_id for model_id in cache.keys(f"model {name}") if (job := model_parts(model_id))[2] == seed
-    }
-    nearest = min(sorted(earlier), key=lambda other: abs(other - k), default=None)
-    return None if nearest is None else Fit.from_bytes(cache.get(f"model {name}", earlier[nearest]))

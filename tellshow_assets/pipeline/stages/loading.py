@@ -9,12 +9,14 @@ from tellshow_assets.lm.retell import Retelling
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.sheets import Problem
 from tellshow_assets.topics.result import Fit, Model
-from tellshow_assets.topics.tables import FITS, TOPIC_MODELS
+from tellshow_assets.topics.tables import FITS, FORMER_MODELS, FOUND_TOPICS, TOPIC_MODELS
+from tellshow_assets.topics.ties import Ties, Topic
 
 LEFT_OUT = "nothing_left_out"  # the warning of a stage that reads the user's files
 SAMPLE = (BOOKS, PASSAGES, SAMPLED_PASSAGES)
 BOOK_NAMES = (BOOKS, BOOK_FILES, BOOK_COPIES)
-MODELS = (FITS, TOPIC_MODELS)
+MODELS = (FITS, TOPIC_MODELS, FORMER_MODELS)
+TIES = (TOPIC_MODELS, FORMER_MODELS, FOUND_TOPICS)
 _PASSAGE = "passage_id, book_id, kind, file, language, place, p.words, text"
 
 
@@ -30,9 +32,11 @@ def load_passages(inputs: Inputs) -> pd.DataFrame:
 
 
 def load_book_names(inputs: Inputs) -> pd.DataFrame:
-    """From BOOK_NAMES: the book_id and title for each file by which a user may name a book."""
-    return inputs.sql("""SELECT book_id, title, f.file FROM books
-        JOIN (SELECT book_id, file FROM book_files UNION SELECT book_id, file FROM book_copies) f USING (book_id)""")
+    """From BOOK_NAMES: the book_id and title for each file by which a user may name a book, the oldest name first."""
+    return inputs.sql("""SELECT book_id, title, f.file, renamed IS NOT NULL AS is_former FROM books
+        JOIN (SELECT book_id, file, NULL AS renamed FROM book_files
+            UNION SELECT book_id, file, renamed FROM book_copies) f
+        USING (book_id) ORDER BY renamed, f.file""")
 
 
 def passage_facts(inputs: Inputs) -> pd.DataFrame:
@@ -49,6 +53,22 @@ def load_models(inputs: Inputs, only: Collection[str] | None = None) -> Iterator
             yield Model(
                 row["model_id"], described, Fit.from_bytes(inputs.cache.get(f"fits {row['stage']}", row["fit"]))
             )
+
+
+def former_models(inputs: Inputs) -> dict[str, str]:
+    """Today's id for each that a model has had."""
+    return dict(inputs.read(FORMER_MODELS).to_numpy())
+
+
+def load_topics(inputs: Inputs) -> list[Topic]:
+    """From TIES: the leading model's first."""
+    rows = inputs.sql("""SELECT model_id, topic, topic_id, words
+        FROM found_topics JOIN topic_models USING (model_id) ORDER BY priority, topic""")
+    return [Topic(model_id, topic, own, words.split(", ")) for model_id, topic, own, words in rows.to_numpy().tolist()]
+
+
+def load_ties(inputs: Inputs) -> Ties:
+    return Ties(load_topics(inputs), former_models(inputs), inputs.record)
 
 
 def rejected(kind: str, problems: Iterable[Problem]) -> list[tuple[str, str, int | None, str]]:

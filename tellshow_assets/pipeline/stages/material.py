@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from tellshow_assets.core.digests import digest
 from tellshow_assets.core.progress import track
 from tellshow_assets.core.schema import Table
 from tellshow_assets.core.section import identifier
@@ -26,6 +27,8 @@ from tellshow_assets.topics.method import Material, Method, Part
 from tellshow_assets.topics.methods.topicgpt.asking import ask
 from tellshow_assets.topics.tables import DOCUMENTS, EMBEDDINGS, PLACED_DOCUMENTS, REMOVED_NAMES
 
+_WHAT_IT_WRITES = ("backend", "model", "revision", "file", "temperature", "top_p", "max_tokens", "seed")
+
 
 @dataclass(frozen=True)
 class Lens:
@@ -41,6 +44,13 @@ class Lens:
     def name(self) -> str:
         through = self.cells[0].name if self.cells else identifier(self.lm_name)
         return f"{self.method_name}_{through}" if through else self.method_name
+
+    @property
+    def fingerprint(self) -> str:
+        """The same under any name for its language model and prompt."""
+        lm = self.cells[0].lm if self.cells else self.lm
+        prompt = (self.cells[0].prompt.model_dump(), self.cells[0].repeat) if self.cells else None
+        return digest(self.method_name, lm and [getattr(lm, name) for name in _WHAT_IT_WRITES], prompt)[:12]
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -96,7 +106,7 @@ class Lens:
         if "retold_embeddings" in parts:
             found["retold_embeddings"] = embed_retellings(inputs, self.cells, own)
         if self.lm:
-            found["ask"] = partial(ask, step_model(self.lm, inputs), inputs.cache, inputs.settings.retell.language)
+            found["ask"] = partial(ask, step_model(self.lm, inputs), inputs.record, inputs.settings.retell.language)
             found["asks_small_model"] = self.lm.is_small
         return Material(only(inputs.settings, self.method.settings), **found)
 

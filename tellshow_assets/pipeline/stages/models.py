@@ -8,10 +8,11 @@ from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.source import Source
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
-from tellshow_assets.pipeline.stages.loading import LEFT_OUT, rejected
-from tellshow_assets.topics.lineage import SEEN
-from tellshow_assets.topics.tables import FITS, FOUND_TOPICS, TOPIC_MODELS, TOPICS
-from tellshow_assets.topics.user_labels import name_topics, read_labels
+from tellshow_assets.pipeline.stages.loading import LEFT_OUT, TIES, load_ties, rejected
+from tellshow_assets.topics.lineage import former_ids
+from tellshow_assets.topics.naming import name_topics
+from tellshow_assets.topics.tables import FITS, FORMER_MODELS, TOPIC_MODELS, TOPICS
+from tellshow_assets.topics.user_labels import read_labels
 
 
 def model_stages(order: Sequence[str]) -> list[Stage]:
@@ -21,7 +22,7 @@ def model_stages(order: Sequence[str]) -> list[Stage]:
         "topics",
         "The models of all methods, in the study's order.",
         partial(_models, order),
-        writes=[TOPIC_MODELS],
+        writes=[TOPIC_MODELS, FORMER_MODELS],
         reads=[FITS],
         sources=[Source("order_of_models", value=lambda study: order)],
     )
@@ -31,8 +32,8 @@ def model_stages(order: Sequence[str]) -> list[Stage]:
         "Every model's topics, under your own names where you have given any.",
         _topics,
         writes=[TOPICS, REJECTED],
-        reads=[TOPIC_MODELS, FOUND_TOPICS],
-        sources=[sources.TOPIC_LABELS],
+        reads=TIES,
+        sources=[sources.TOPIC_LABELS, sources.RECORD],
         warnings={LEFT_OUT: "Every name that you have given has its topic."},
     )
     return [models, topics]
@@ -41,20 +42,18 @@ def model_stages(order: Sequence[str]) -> list[Stage]:
 def _models(order: Sequence[str], inputs: Inputs) -> Built:
     models = inputs.sql("FROM fits ORDER BY list_position(?, stage), priority", [list(order)])
     models["priority"] = range(len(models))
-    return Built({TOPIC_MODELS: models}, preview=models[["model_id", "passages"]].assign(leads=models.index == 0))
+    former: dict[str, str] = {}
+    for model_id, lens in models[["model_id", "lens"]].to_numpy():
+        for former_id in set(former_ids(model_id, lens, inputs.record)).difference(models["model_id"]):
+            former.setdefault(former_id, model_id)
+    preview = models[["model_id", "passages"]].assign(leads=models.index == 0)
+    return Built({TOPIC_MODELS: models, FORMER_MODELS: sorted(former.items())}, preview=preview)
 
 
 def _topics(inputs: Inputs) -> Built:
     topics = inputs.sql("FROM found_topics JOIN topic_models USING (model_id) ORDER BY priority, topic")
-    models = {
-        str(model_id): list(zip(rows["lineage"], rows["words"].str.split(", "), strict=True))
-        for model_id, rows in topics.groupby("model_id", sort=False)
-    }
-    seen = {model_id: earlier for model_id in models if (earlier := inputs.cache.get(SEEN, model_id))}
     labels = read_labels(list(inputs.files[sources.TOPIC_LABELS].values()))
-    names, problems = name_topics(labels, models, seen, inputs.cache)
-    for model_id in models:
-        inputs.cache.put(SEEN, model_id, None)
+    names, problems = name_topics(labels, load_ties(inputs))
     topics["label"] = [names.get((row.model_id, row.topic), row.label) for row in topics.itertuples()]
     return Built(
         {TOPICS: topics, REJECTED: rejected("row", problems)},

@@ -39,6 +39,7 @@ def retelling_stage(cell: Retelling, cells: Sequence[Retelling]) -> Stage:
             Source(f"prompt.{cell.prompt_name}", value=lambda study: cell.prompt),
             sources.LANGUAGE,
             sources.MAX_FAILURES,
+            sources.RECORD,
         ],
         checks={CHECK: "Most retellings can be used, and the server failed few."},
         step=model_step(f"retell_{cell.lm_name}", lm),

@@ -17,7 +17,7 @@ def _sample(inputs: Inputs) -> Built:
             passage_id IN (SELECT passage_id FROM passage_themes WHERE theme IS NOT NULL) AS labelled
         FROM passages ORDER BY passage_id""")
     patterns, books = inputs.settings.topics.place_only, set(passages["book_id"])
-    names = load_book_names(inputs)[["book_id", "file"]].to_numpy()
+    names = load_book_names(inputs).query("not is_former")[["book_id", "file"]].to_numpy()
     placed = {book for book, file in names if any(fnmatch(file.lower(), pattern.lower()) for pattern in patterns)}
     passages["fitted"] = ~passages["book_id"].isin(placed)
     sample = study_sample(passages, inputs.settings.corpus.sample)

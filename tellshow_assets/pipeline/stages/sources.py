@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tellshow_assets import sheets
 from tellshow_assets.core.folders import files_under
+from tellshow_assets.core.record import record_files
 from tellshow_assets.corpus.formats import registered_code
 from tellshow_assets.corpus.shelf import book_files, metadata_files
 from tellshow_assets.lm.settings import LanguageModel
@@ -37,6 +38,12 @@ def _annotations(study: Study) -> Files:
     """The tables of annotations and ratings, by their paths under annotations/."""
     files, named = files_under(study.folder / "annotations").items(), study.named_files
     return {name: path for name, path in files if path not in named and path.stem.lower() not in _NO_ANNOTATIONS}
+
+
+def _brought_in(study: Study) -> Files:
+    """The record's files that runs in another copy of the study wrote. This copy's own outdate nothing."""
+    own = record_files(study.private / study.record.name)
+    return {name: path for name, path in record_files(study.record).items() if name not in own}
 
 
 def _tables_called(stem: str, *folders: str) -> Callable[[Study], Files]:
@@ -79,6 +86,7 @@ TOPIC_LABELS = Source("topic_labels", files=lambda study: _by_name(study, label_
 ANNOTATIONS = Source("annotations", files=_annotations, is_file=True)
 CODEBOOK = Source("codebook", files=_tables_called("codebook", ".", "annotations"), is_file=True)
 RATING_KEY = Source("rating_key", files=_tables_called("rating_key", "annotations"), is_file=True)
+RECORD = Source("record", files=_brought_in, is_file=True)
 DRAWN_PASSAGES = Source("drawn_passages", files=_tables_called("drawn_passages", "annotations"), is_file=True)
 
 ENCODING = Source.setting("corpus.encoding")

@@ -50,6 +50,24 @@ ANNOTATIONS = Table(
         LINE,
     ),
 )
+MOVED_PASSAGES = Table(
+    "moved_passages",
+    "The annotated passages whose ids are gone, with a new edition or passage length, and where they are now.",
+    (
+        Column("old_id", "VARCHAR", "The passage_id in the annotations."),
+        Column(
+            "status",
+            "VARCHAR",
+            "'moved', with its codes; 'crowded out' by another annotated passage in the same place; or 'not found'.",
+            values=("moved", "crowded out", "not found"),
+        ),
+        Column("passage_id", "VARCHAR", "The passage that has most of its text now.", optional=True),
+        Column("kept", "DOUBLE", "The share of its text that is in that passage.", optional=True),
+        Column("filled", "DOUBLE", "The share of that passage which its text makes up.", optional=True),
+        Column("text", "VARCHAR", "The passage as it was annotated.", optional=True, book_text="always"),
+    ),
+    key=("old_id",),
+)
 ITEM_VALUES = Table(
     "item_values",
     "The one value of each item and code that concepts are tested against.",

@@ -64,10 +64,10 @@ def draw_passages(passages: pd.DataFrame, has_keyword: np.ndarray, size: int, ra
 
 
 def _spread(passages: pd.DataFrame, size: int) -> pd.DataFrame:
-    """A passage from each book in turn. The last turn reaches only some books, by lot."""
+    """A passage from each book in turn. The last turn reaches only some books, by their `lot`."""
     books = passages.groupby("book_id")
     queue = passages.assign(turn=books.cumcount(), has=books["book_id"].transform("size"))
-    drawn = queue.assign(lot=queue["book_id"].map(digest)).sort_values(["turn", "lot"]).head(size)
+    drawn = queue.sort_values(["turn", "lot"]).head(size)
     last = drawn["turn"].max()
     turns = last + (drawn["turn"] == last).sum() / max((queue["turn"] == last).sum(), 1)
     return drawn[passages.columns].assign(probability=(turns / drawn["has"]).clip(upper=1))

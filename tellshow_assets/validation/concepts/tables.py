@@ -103,6 +103,12 @@ KEYWORDS = Table(
     ),
     key=("concept", "keyword"),
 )
+CHOSEN_TOPICS = Table(
+    "chosen_topics",
+    "The topics that concepts name, under today's numbers.",
+    (CONCEPT, optional(MODEL_ID), optional(TOPIC), Column("detached", "VARCHAR", "Why it has none.", optional=True)),
+    published=False,
+)
 DRAWN_PASSAGES = Table(
     "drawn_passages",
     "The passages that were drawn for annotation, and how.",

@@ -31,6 +31,15 @@ def task_id(study: str, subject: str, shown: str) -> str:
     return f"t{digest(study, subject, shown)[:12]}"  # the letter keeps spreadsheets from reading it as a number
 
 
+def with_known_ids(entries: Iterable[Entry], key: pd.DataFrame) -> list[Entry]:
+    """A task keeps the id under which it was first handed out, though its concept is spelt otherwise now."""
+    known = {(row.rating_study, row.subject, row.shown): str(row.task_id) for row in key.itertuples()}
+    return [
+        each._replace(task_id=known.get((each.rating_study, each.subject, each.shown), each.task_id))
+        for each in entries
+    ]
+
+
 class RatedModel:
     """`ranks` says that its method assigns named topics in order, and gives no probabilities."""
 

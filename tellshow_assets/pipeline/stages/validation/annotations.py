@@ -3,14 +3,13 @@
 import pandas as pd
 
 from tellshow_assets.core.errors import UnreadableError
-from tellshow_assets.corpus.tables import PASSAGES, REJECTED
+from tellshow_assets.corpus.tables import REJECTED
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
-from tellshow_assets.pipeline.stages.loading import BOOK_NAMES
 from tellshow_assets.pipeline.stages.validation import files
 from tellshow_assets.pipeline.stages.validation.files import load_codebook
-from tellshow_assets.pipeline.stages.validation.loading import load_items
+from tellshow_assets.pipeline.stages.validation.loading import ITEMS, load_items
 from tellshow_assets.sheets.write import csv_bytes
 from tellshow_assets.validation.annotations.agreement import agreement
 from tellshow_assets.validation.annotations.checks import CHECKS, Fault, failing, screen
@@ -116,7 +115,7 @@ ANNOTATIONS_STAGE = Stage(
     "What annotators wrote of books and passages, checked row by row, and one value for each item.",
     _annotations,
     writes=[ANNOTATIONS, ITEM_VALUES, CODEBOOK, DATA_CHECKS, REJECTED],
-    reads=[*BOOK_NAMES, PASSAGES],
+    reads=ITEMS,
     sources=[sources.ANNOTATIONS, sources.ANNOTATOR_COLUMNS, sources.CODES, *files.CODEBOOK],
     warnings=CHECKS,
 )

@@ -8,14 +8,21 @@ import pandas as pd
 from tellshow_assets.core.code import code_digest
 from tellshow_assets.core.digests import digest
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.corpus.tables import PASSAGES, REJECTED
+from tellshow_assets.corpus.tables import REJECTED
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
-from tellshow_assets.pipeline.stages.loading import BOOK_NAMES, MODELS
 from tellshow_assets.pipeline.stages.validation import files
 from tellshow_assets.pipeline.stages.validation.files import load_codebook
-from tellshow_assets.pipeline.stages.validation.loading import candidate_scores, candidate_topics, load_items
+from tellshow_assets.pipeline.stages.validation.loading import (
+    CANDIDATES,
+    ITEMS,
+    by_content,
+    candidate_scores,
+    candidate_topics,
+    chosen_topics,
+    load_items,
+)
 from tellshow_assets.pipeline.stages.validation.texts import baseline, word_list_shares
 from tellshow_assets.validation.annotations.checks import Fault
 from tellshow_assets.validation.annotations.consensus import annotators_values
@@ -26,6 +33,7 @@ from tellshow_assets.validation.concepts.evidence import Judgements
 from tellshow_assets.validation.concepts.features import read_features
 from tellshow_assets.validation.concepts.tables import CONCEPT_TESTS, CONCEPTS, WORD_LISTS
 from tellshow_assets.validation.settings import Concept, Validation
+from tellshow_assets.validation.tested import note_test
 
 Candidates = tuple[list[dict[str, Any]], pd.DataFrame]  # what each column is, and the scores by item
 Features = dict[str, pd.DataFrame]  # scores by item, for each file
@@ -61,7 +69,7 @@ def _test(
     """A concept's row of `concepts`, its tests, and its faults."""
     settings, scored = inputs.settings.validation, {item for scores in outside.values() for item in scores.index}
     unit, labelled = labelled_items(of_code(annotated.values, concept), concept, scored)
-    items = on_a_side(labelled)
+    items = by_content(inputs, on_a_side(labelled))
     candidates = [*_own_candidates(inputs, concept, unit, items), *_outside(concept, outside)]
     columns, scores = _joined(candidates, items)
     items = items[scores.notna().any(axis=1)]
@@ -70,18 +78,35 @@ def _test(
     tests = pd.DataFrame(columns).join(_compared(inputs, concept, scores, items, settings))
     is_tested = tests["corrected_p"].notna().any()
     too_few = f"No candidate scores `min_class` books on each side of {concept.name}. Annotate more."
-    row["obstacle"] = " ".join(fault.reason for fault, stops in found if stops) or (None if is_tested else too_few)
+    obstacles = [
+        *chosen_topics(inputs, concept)["detached"].dropna(),
+        *(fault.reason for fault, stops in found if stops),
+    ]
+    row["obstacle"] = " ".join(obstacles) or (None if is_tested else too_few)
     tests = tests.assign(
         concept=concept.name,
         supported=(tests["corrected_p"] <= settings.significance) & (row["obstacle"] is None),
         baseline_accuracy=baseline(inputs, concept, unit, items) if is_tested else None,
     )
+    if is_tested:
+        note_test(inputs.record, _summary(concept, tests, items))
     return row, tests, [fault for fault, _ in found]
+
+
+def _summary(concept: Concept, tests: pd.DataFrame, items: pd.DataFrame) -> dict[str, object]:
+    return {
+        "concept": concept.name,
+        "models": tests["model_id"].dropna().unique().tolist() if "model_id" in tests else [],
+        "candidates": len(tests),
+        "items": len(items),
+        "least_corrected_p": float(tests["corrected_p"].min()),
+        "supported": int(tests["supported"].sum()),
+    }
 
 
 def _own_candidates(inputs: Inputs, concept: Concept, unit: str, items: pd.DataFrame) -> Iterator[Candidates]:
     for model, scores in candidate_scores(inputs, concept, unit):
-        topics = candidate_topics(concept, model)
+        topics = candidate_topics(inputs, concept, model)
         columns = [{"feature": f"topic {n}", "origin": "topic", "model_id": model.model_id, "topic": n} for n in topics]
         yield columns, scores.reindex(items.index)[topics]
     shares = word_list_shares(inputs, concept, unit, items)
@@ -120,7 +145,7 @@ CONCEPT_TESTS_STAGE = Stage(
     "Every candidate topic, word list and outside feature against each concept's annotations.",
     _tests,
     writes=[CONCEPT_TESTS, CONCEPTS, DATA_CHECKS, REJECTED],
-    reads=[*BOOK_NAMES, PASSAGES, ANNOTATIONS, ITEM_VALUES, WORD_LISTS, *MODELS],
+    reads=[*ITEMS, ANNOTATIONS, ITEM_VALUES, WORD_LISTS, *CANDIDATES],
     sources=[
         *(sources.CODES, sources.SIDES, sources.DEFINITIONS, sources.CANDIDATES),
         *(sources.TESTS, sources.MIN_AGREEMENT, sources.NAMES, *files.CODEBOOK),

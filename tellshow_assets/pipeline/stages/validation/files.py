@@ -2,17 +2,12 @@
 
 from collections.abc import Iterable
 
-import pandas as pd
-
 from tellshow_assets.core.errors import UnreadableError
-from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.core.schema import Table
 from tellshow_assets.corpus.tables import REJECTED
 from tellshow_assets.pipeline.inputs import Inputs
-from tellshow_assets.pipeline.source import Source
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.sheets import Problem, Sheet, read_sheet
-from tellshow_assets.sheets.write import as_typed, csv_bytes
 from tellshow_assets.validation.annotations import codebook
 from tellshow_assets.validation.annotations.checks import Fault
 from tellshow_assets.validation.annotations.codebook import Code
@@ -59,25 +54,3 @@ def fault_notes(faults: list[Fault]) -> list[str]:
         + (f" The table data_checks has {len(others):,} more." if others else "")
         for first, *others in findings(faults).values()
     ]
-
-
-def remember(
-    inputs: Inputs, table: Table, archived: Source, rows: pd.DataFrame, key: list[str]
-) -> tuple[pd.DataFrame, dict]:
-    """These rows as text, then those of all earlier draws, and the file that keeps them.
-
-    Sheets come back long after a refit. So a key is kept in the cache and in results/keys/, either of which may be
-    deleted, and is also read from annotations/, where it can be archived with the sheets.
-    """
-    name, columns = f"{table.name}.csv", list(rows.columns)
-    known = [[None if pd.isna(cell) else str(cell) for cell in row] for row in rows.astype(object).to_numpy()]
-    known += inputs.cache.get("key", table.name) or []
-    for path in (inputs.folder / RESULTS.parent / "keys" / name, *inputs.files[archived].values()):
-        if path.exists():
-            sheet = read_sheet(path, expect=columns)
-            if sheet.columns != columns:
-                raise UnreadableError(f"{path} should have the columns {', '.join(columns)}. Restore or remove it.")
-            known += [[cell and as_typed(cell) for cell in row.cells.values()] for row in sheet.rows]
-    every = pd.DataFrame(known, columns=columns, dtype=object).drop_duplicates(key, ignore_index=True)
-    inputs.cache.put("key", table.name, every.to_numpy().tolist())
-    return every, {f"keys/{name}": csv_bytes(every)} if len(every) else {}

@@ -7,6 +7,7 @@ from itertools import product
 import pandas as pd
 
 from tellshow_assets.core.spelling import file_name
+from tellshow_assets.corpus.tables import BOOK_FILES
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.pipeline.source import only
@@ -21,7 +22,7 @@ from tellshow_assets.pipeline.stages.loading import (
     load_passages,
     passage_facts,
 )
-from tellshow_assets.pipeline.stages.validation.loading import model_ids
+from tellshow_assets.pipeline.stages.validation.loading import by_content, model_ids
 from tellshow_assets.pipeline.stages.vocabulary import tagged_texts
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.method import Material
@@ -35,6 +36,7 @@ from tellshow_assets.validation.concepts.compare import labelled_items, of_code,
 from tellshow_assets.validation.concepts.grid import search
 from tellshow_assets.validation.concepts.tables import CONCEPTS, GRID_SEARCH
 from tellshow_assets.validation.settings import Concept, Grid
+from tellshow_assets.validation.tested import note_test
 
 Bags = dict[str, str]
 
@@ -47,7 +49,7 @@ def grid_stage(retold: Sequence[str]) -> Stage:
         "Chooses k, prompt, chunk length, priors and topic on half of the annotated books, and tests on the rest.",
         partial(_search, retold),
         writes=[GRID_SEARCH],
-        reads=[*SAMPLE, ITEM_VALUES, CONCEPTS, From(DOCUMENTS, retold), *MODELS],
+        reads=[*SAMPLE, BOOK_FILES, ITEM_VALUES, CONCEPTS, From(DOCUMENTS, retold), *MODELS],
         sources=[
             *(sources.GRIDS, sources.CODES, sources.SIDES, sources.CANDIDATES),
             *(sources.TESTS, *sources.VOCABULARY, sources.LEMMAS, sources.ITERATIONS),
@@ -70,8 +72,12 @@ def _search(retold: Sequence[str], inputs: Inputs) -> Built:
             for described, fit in _models(inputs, retold, concept, concept.grid)
         )
         resamples = inputs.settings.validation.resamples
-        found = [] if concept.name in blocked else search(scored, on_a_side(labelled), resamples)
+        found = [] if concept.name in blocked else search(scored, by_content(inputs, on_a_side(labelled)), resamples)
         notes += [] if found else [f"{concept.name} has no grid search, since its annotations are too few or fail."]
+        if found:
+            note_test(
+                inputs.record, {"concept": concept.name, "grid": concept.grid.model_dump(), "items": len(labelled)}
+            )
         rows += [row | {"concept": concept.name, "topic_words": row["listed"][row["topic"] - 1]} for row in found]
     table = pd.DataFrame(rows, columns=GRID_SEARCH.names)
     return Built({GRID_SEARCH: table}, notes, preview=table.sort_values("chosen", ascending=False).head(10))

@@ -14,9 +14,15 @@ from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.stages.asking import model_step, step_model
-from tellshow_assets.pipeline.stages.loading import MODELS, load_models
-from tellshow_assets.pipeline.stages.validation import files
-from tellshow_assets.pipeline.stages.validation.loading import candidate_ids, candidate_topics, model_ids
+from tellshow_assets.pipeline.stages.loading import former_models, load_models
+from tellshow_assets.pipeline.stages.validation import files, keys
+from tellshow_assets.pipeline.stages.validation.loading import (
+    CANDIDATES,
+    candidate_ids,
+    candidate_topics,
+    model_ids,
+    todays_spelling,
+)
 from tellshow_assets.sheets.write import csv_bytes
 from tellshow_assets.topics.tables import FOUND_TOPICS, PASSAGE_TOPICS
 from tellshow_assets.validation.annotations.checks import CHECKS
@@ -33,7 +39,7 @@ from tellshow_assets.validation.ratings.tables import (
     RATING_TASKS,
     RATINGS,
 )
-from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, Entry, RatedModel
+from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, Entry, RatedModel, with_known_ids
 
 
 def judge_stage(judge: LanguageModel) -> Stage:
@@ -54,7 +60,8 @@ def _tasks(inputs: Inputs) -> Built:
     fits = {str(model_id): digest(each.tolist())[:8] for model_id, each in words["words"]}
     if not fits:
         return Built({})
-    entries = list(_entries(inputs, fits))
+    earlier = _earlier_key(inputs)
+    entries = with_known_ids(_entries(inputs, fits), earlier)
     rated = [list({entry.subject for entry in entries})]
     contexts = inputs.sql(
         """SELECT 'relevance', passage_id, text FROM passages WHERE passage_id IN (SELECT unnest(?))
@@ -64,13 +71,20 @@ def _tasks(inputs: Inputs) -> Built:
     laid_out = lay_out(entries, {(of, subject): text for of, subject, text in contexts.to_numpy()})
     tasks = pd.DataFrame(laid_out, columns=RATING_TASKS.names)
     today = pd.DataFrame(entries + ATTENTION_ENTRIES, columns=Entry._fields, dtype=object)
-    key, kept = files.remember(
-        inputs, RATING_KEY, sources.RATING_KEY, today, ["task_id", "role", "model_id", "fit", "topic"]
-    )
+    key, kept = keys.with_earlier(inputs, RATING_KEY, today, earlier, ["task_id", "role", "model_id", "fit", "topic"])
     key["topic"] = pd.to_numeric(key["topic"])
     key["is_current"] = [fits.get(model_id) == fit for model_id, fit in key[["model_id", "fit"]].to_numpy()]
     sheets = {str(name): csv_bytes(blank_sheet(rows)) for name, rows in tasks.groupby("sheet")}
     return Built({RATING_TASKS: tasks, RATING_KEY: key}, files=sheets | kept)
+
+
+def _earlier_key(inputs: Inputs) -> pd.DataFrame:
+    """Under today's names for its models and concepts."""
+    key = keys.earlier_rows(inputs, RATING_KEY, sources.RATING_KEY, list(Entry._fields))
+    key["model_id"] = key["model_id"].replace(former_models(inputs))
+    of_concepts = key["rating_study"] == "questionnaire"
+    key.loc[of_concepts, "subject"] = key["subject"][of_concepts].map(partial(todays_spelling, inputs))
+    return key
 
 
 def _entries(inputs: Inputs, fits: dict[str, str]) -> Iterator[Entry]:
@@ -86,8 +100,9 @@ def _entries(inputs: Inputs, fits: dict[str, str]) -> Iterator[Entry]:
         for concept in concepts:
             # All of the first model's candidates, among which the few that pass in other models don't stand out.
             own = passing[(passing["concept"] == concept.name) & (passing["model_id"] == model.model_id)]
-            is_first = model.model_id == candidates[concept.name][0]
-            yield from rated.questionnaire(concept.name, candidate_topics(concept, model) if is_first else own["topic"])
+            is_first = model.model_id in candidates[concept.name][:1]
+            topics = candidate_topics(inputs, concept, model) if is_first else own["topic"]
+            yield from rated.questionnaire(concept.name, topics)
         if model.model_id in compared:
             yield from rated.relatedness(labels) if "relatedness" in settings.ratings else ()
             yield from rated.relevance(passages)
@@ -132,8 +147,8 @@ TASKS_STAGE = Stage(
     "Blinded, shuffled sheets for the questionnaire and the studies of relatedness and relevance, and their key.",
     _tasks,
     writes=[RATING_TASKS, RATING_KEY],
-    reads=[PASSAGES, PASSAGE_THEMES, FOUND_TOPICS, PASSAGE_TOPICS, CONCEPTS, CONCEPT_TESTS, *MODELS],
-    sources=[sources.RATINGS, sources.CANDIDATES, sources.RATING_KEY],
+    reads=[PASSAGES, PASSAGE_THEMES, FOUND_TOPICS, PASSAGE_TOPICS, CONCEPTS, CONCEPT_TESTS, *CANDIDATES],
+    sources=[sources.RATINGS, sources.CANDIDATES, sources.RATING_KEY, sources.RECORD],
 )
 RATINGS_STAGE = Stage(
     "ratings",
