@@ -1,10 +1,12 @@
 """Reading the results without the books' words, for corpora in copyright. `Column.book_text` says where those are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from duckdb import DuckDBPyConnection
 
 from tellshow_assets.core.schema import Column, Table, literal
+from tellshow_assets.corpus.phrases import Span
+from tellshow_assets.corpus.wording import find_wording
 from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS
 
 LONG = 60  # characters
@@ -17,6 +19,26 @@ _WITHOUT = {
     # A message of ours that quotes such a cell.
     "in quotes": r"regexp_replace({name}, {quoted}, '\1…', 'g')",
 }
+
+
+def holding_book_text(db: DuckDBPyConnection, texts: Sequence[str]) -> list[bool]:
+    """Whether each text has a run of eight words from the passages, or a whole sentence of two words or more."""
+    return [bool(spans) for spans in _find(db, texts, sentences=True)]
+
+
+def _find(db: DuckDBPyConnection, texts: Sequence[str], *, sentences: bool) -> list[list[Span]]:
+    def passages() -> Iterator[list[str]]:
+        rows = db.execute(f"SELECT text FROM {stored(db, 'passages')} WHERE text IS NOT NULL")
+        while batch := rows.fetchmany(200):
+            yield [text for (text,) in batch]
+
+    return find_wording(texts, passages, sentences=sentences)
+
+
+def stored(db: DuckDBPyConnection, table: str) -> str:
+    """The name of a table as it is in the file, whatever shadows it on this connection."""
+    [(database,)] = db.sql("SELECT current_database()").fetchall()
+    return f'"{database}".main."{table}"'
 
 
 def without_book_text(db: DuckDBPyConnection) -> DuckDBPyConnection:
