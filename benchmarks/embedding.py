@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.library import passages
 from benchmarks.measuring import corpus_folder, peer, show
 from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import pin
 from tellshow_assets.topics.embedding import Embedder, unit
@@ -20,8 +21,12 @@ WORDS = 160  # so that nearly all fit in 256 tokens: sentence-transformers drops
 
 
 def ours(texts: list[str]) -> tuple[np.ndarray, float]:
-    with tempfile.TemporaryDirectory() as scratch, closing(Cache(Path(scratch, "cache"))) as cache:
-        embedder = Embedder(pin(LanguageModel(model=Showtell().model), Path(scratch), cache))
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Cache(Path(scratch, "cache"))) as cache,
+        Record(Path(scratch, "record")) as record,
+    ):
+        embedder = Embedder(pin(LanguageModel(model=Showtell().model), Path(scratch), cache, record))
         embedder.embed(["Loading is not timed."], cache)
         started = time.perf_counter()
         return embedder.embed(texts, cache), time.perf_counter() - started

@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks.library import passages
 from benchmarks.measuring import contend, corpus_folder, peer, show
 from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.eight_bit import PROPERTIES
 from tellshow_assets.lm.engine import Request, generate
 from tellshow_assets.lm.local import LocalEngine, prepare
@@ -29,8 +30,12 @@ NEW_TOKENS = 128
 
 
 def default_weights() -> Weights:
-    with tempfile.TemporaryDirectory() as scratch, closing(Cache(Path(scratch, "cache"))) as cache:
-        return pin(LanguageModel(), Path(scratch), cache)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Cache(Path(scratch, "cache"))) as cache,
+        Record(Path(scratch, "record")) as record,
+    ):
+        return pin(LanguageModel(), Path(scratch), cache, record)
 
 
 def job_for(prompt: str, texts: list[str], new_tokens: int | None = None) -> dict:

@@ -9,6 +9,7 @@ import openai
 
 from benchmarks.measuring import show
 from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.prompts import BUILT_IN
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
@@ -19,12 +20,12 @@ SECONDS = 1
 WORDS = "the long road wound slowly down towards a grey sea "
 
 
-class _TimedCache(Cache):
+class _TimedRecord(Record):
     seconds = 0.0
 
-    def put(self, kind: str, key: str, value: object) -> None:
+    def put(self, kind: str, key: str, value: object, *, at: str | None = None) -> None:
         started = time.perf_counter()
-        super().put(kind, key, value)
+        super().put(kind, key, value, at=at)
         self.seconds += time.perf_counter() - started
 
 
@@ -36,7 +37,11 @@ def reply(_request: dict) -> tuple:
 def main() -> None:
     with FakeServer(reply) as server, tempfile.TemporaryDirectory() as scratch:
         lm = LanguageModel(backend="openai", model="fake", base_url=server.base_url, concurrency=IN_FLIGHT)
-        with closing(_TimedCache(Path(scratch, "cache"))) as cache, Reteller(lm, Path(scratch), cache) as reteller:
+        with (
+            closing(Cache(Path(scratch, "cache"))) as cache,
+            _TimedRecord(Path(scratch, "record"), Path(scratch, "backup")) as record,
+            Reteller(lm, Path(scratch), cache, record) as reteller,
+        ):
             requests = [reteller.request(BUILT_IN["summarize"], f"{n} {WORDS * 25}") for n in range(PASSAGES)]
             started = time.perf_counter()
             answers = reteller.answer(requests, "Retelling")
@@ -54,7 +59,7 @@ def main() -> None:
         )
     ]
     show(["client", "passages", "passages/s", "of the ideal"], rows)
-    print(f"Storing takes {cache.seconds / PASSAGES * 1000:.2f} ms a retelling, with the count of tokens billed.\n")
+    print(f"Storing takes {record.seconds / PASSAGES * 1000:.2f} ms a retelling, with the count of tokens billed.\n")
 
 
 if __name__ == "__main__":

@@ -76,7 +76,17 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--no-book-text", action="store_true", help="leave the books' words out, and add such a report")
     export.add_argument("--table", action="append", dest="tables", metavar="NAME", help="only this table or view")
     export.add_argument("--to", metavar="FOLDER", help="default: results/export in the study")
-    for each in (plan, run, ui, export):
+    freeze = command("freeze", "keep the results under a name, as an archive for a data repository")
+    freeze.add_argument("--name", required=True, help="it becomes frozen/NAME.zip in the study")
+    freeze.add_argument("--with-book-text", action="store_true", help="with the books, and all that quotes them")
+    diff = command("diff", "say which topics, names, verdicts and answers have changed since a freeze")
+    diff.add_argument("--since", metavar="NAME", help="a frozen name, or a .zip file; default: the only one")
+    restore = command("restore", "make a study from a frozen archive")
+    restore.add_argument("--from", dest="archive", required=True, metavar="ZIP", help="what `freeze` wrote")
+    restore.add_argument("--books", metavar="FOLDER", help="where the books are, if the archive lacks them")
+    merge = command("merge", "bring in what was done in another copy of the study")
+    merge.add_argument("--from", dest="other", required=True, metavar="FOLDER", help="the other copy")
+    for each in (plan, run, ui, export, freeze, diff, merge):
         own = "a Python file of your own, with methods, formats, engines or assets; repeatable"
         each.add_argument("--with", action="append", dest="plugins", metavar="FILE", help=own)
     approve = commands.add_parser("approve", help="let your studies send passages to a remote address")

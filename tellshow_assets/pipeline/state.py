@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from tellshow_assets.core.digests import digest, file_stamps, place_digest
+from tellshow_assets.core.errors import StudyError
 from tellshow_assets.pipeline.graph import Graph
 from tellshow_assets.pipeline.study import Study
 from tellshow_assets.warehouse.working import Working
@@ -76,6 +77,10 @@ class State:
             if reason := self._own_reason(name) or (behind and f"It needs {behind[0]}, which is out of date."):
                 found[name] = reason
         return found
+
+    def require_current(self) -> None:
+        for name, reason in self.reasons().items():
+            raise StudyError(f"Run the study first, since {name} is out of date. {reason}")
 
     def _own_reason(self, name: str) -> str | None:
         if not (record := self.records.get(name)):

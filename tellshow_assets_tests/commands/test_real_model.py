@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 
 from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.local import prepare
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import pin
@@ -41,9 +42,9 @@ sys.addaudithook(refuse)
 
 def fetch_models(folder, scratch):
     settings = load_study(folder).settings
-    with closing(Cache(scratch / "cache.sqlite")) as cache:
-        prepare(settings.lm["small"], pin(settings.lm["small"], folder, cache))
-        Embedder(pin(LanguageModel(model=settings.showtell.model), folder, cache)).embed(["A text."], cache)
+    with closing(Cache(scratch / "cache.sqlite")) as cache, Record(scratch / "record") as record:
+        prepare(settings.lm["small"], pin(settings.lm["small"], folder, cache, record))
+        Embedder(pin(LanguageModel(model=settings.showtell.model), folder, cache, record)).embed(["A text."], cache)
     find_pipeline(settings.vocabulary.pipeline_for("en"), folder)
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tellshow_assets.core.cache import COSTLY, Cache
+from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets_tests.defs.dagster_view import RESULTS, View, failures, out_of_date, rebuilt
 from tellshow_assets_tests.defs.edits import EDITS
@@ -44,14 +44,14 @@ def run_and_compare(view, names):
 
 
 def from_scratch(folder, target):
-    """The user's files, with only what was paid for and the history: how topics were numbered, named and drawn."""
+    """The user's files and the record. Tags and embeddings come along only to save time."""
     shutil.copytree(folder, target, ignore=shutil.ignore_patterns(".tellshow", "results"))
     path = folder / ".tellshow" / "cache.sqlite"
     with closing(sqlite3.connect(path)) as db, closing(Cache(path)) as old:
         entries = db.execute("SELECT kind, key FROM entries").fetchall()
         with closing(Cache(target / ".tellshow" / "cache.sqlite")) as new:
             for kind, key in entries:
-                if kind.startswith(COSTLY) or kind in {"tags", "embedding"}:
+                if kind in {"tags", "embedding"}:
                     new.put(kind, key, old.get(kind, key))
     return target
 

@@ -1,5 +1,6 @@
 """Damaged files of our own are mended with no help from the user, and at the least cost."""
 
+import os
 import re
 import sqlite3
 from contextlib import closing
@@ -8,9 +9,20 @@ import duckdb
 
 from tellshow_assets.commands.cli import main
 from tellshow_assets.core.folders import RESULTS
-from tellshow_assets_tests.core.test_backup import DAMAGE, overwrite
 from tellshow_assets_tests.faults.runs import quickly, refresh
 from tellshow_assets_tests.studies import query, run, snapshot
+
+
+def overwrite(path, start, length):
+    with path.open("rb+") as file:
+        file.seek(start)
+        file.write(b"\xa5" * length)
+
+
+DAMAGE = {
+    "header": lambda path: overwrite(path, 0, 3 * 4096),
+    "truncated": lambda path: os.truncate(path, path.stat().st_size * 2 // 3),
+}
 
 
 def in_the_rows(path):
@@ -38,7 +50,7 @@ def test_a_run_mends_each_store_and_retells_nothing(study_copy, study_server, ca
     in_the_rows(working)
     assert mended("working.duckdb") == before
     with closing(sqlite3.connect(cache)) as db, db:
-        db.execute("UPDATE entries SET value = '{}' WHERE key = (SELECT min(key) FROM entries WHERE kind = 'answer')")
+        db.execute("UPDATE entries SET value = '{}' WHERE key = (SELECT min(key) FROM entries WHERE kind = 'file')")
     DAMAGE["header"](working)
     mended("working.duckdb", "cache.sqlite", options=["--until", "retellings"])
     DAMAGE["truncated"](working)

@@ -17,6 +17,7 @@ from tellshow_assets.commands.cli import main
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.folders import RESULTS
+from tellshow_assets.core.record import Record
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets.lm import weights
 from tellshow_assets.lm.settings import LanguageModel
@@ -101,7 +102,8 @@ def test_the_working_database_reaches_no_file(tmp_path, marker):
     [
         ".tellshow",
         ".tellshow/cache.sqlite",
-        ".tellshow/cache.backup",
+        ".tellshow/record/retellings",
+        "record/retellings",
         ".tellshow/dagster/dagster.yaml",
         "results",
         "results/forms/x",
@@ -143,11 +145,11 @@ def test_their_scripts_do_not_get_into_a_new_report(study_copy):
 
 def test_a_stored_revision_names_no_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(weights, "_commit", lambda _: "a" * 40)
-    with closing(Cache(tmp_path / "cache.sqlite")) as cache:
-        weights.pin(LanguageModel(), tmp_path, cache)
-        [key] = cache.keys("revision")
-        cache.put("revision", key, "/../../marker")
-        assert weights.pin(LanguageModel(), tmp_path, cache).revision == "a" * 40
+    with closing(Cache(tmp_path / "cache.sqlite")) as cache, Record(tmp_path / "record") as record:
+        weights.pin(LanguageModel(), tmp_path, cache, record)
+        [key] = record.all(weights.REVISIONS)
+        record.put(weights.REVISIONS, key, "/../../marker")
+        assert weights.pin(LanguageModel(), tmp_path, cache, record).revision == "a" * 40
 
 
 def test_a_pipeline_in_the_study_is_only_data(tmp_path, marker):

@@ -6,22 +6,9 @@ from contextlib import closing
 import duckdb
 import pytest
 
-from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.warehouse import working
 from tellshow_assets_tests.pipeline.test_stages import run_all, stage, values
-
-
-def test_a_cache_of_the_first_format_keeps_its_entries_and_its_name(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as db:
-        db.executescript("""
-            CREATE TABLE entries (kind TEXT, key TEXT, value, PRIMARY KEY (kind, key));
-            INSERT INTO entries VALUES ('cache', 'name', '"old"'), ('answer', 'a', '["text"]'), ('fit', 'b', x'00ff');
-            PRAGMA user_version = 1;""")
-    for _ in range(2):
-        with closing(Cache(tmp_path / "cache.sqlite")) as cache:
-            cache.put("answer", "c", 1)
-            assert [cache.name, cache.get("answer", "a"), cache.get("fit", "b")] == ["old", ["text"], b"\x00\xff"]
 
 
 def test_an_older_working_database_is_rebuilt(tmp_path, monkeypatch):

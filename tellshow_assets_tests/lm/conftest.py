@@ -4,6 +4,7 @@ import pytest
 
 from tellshow_assets.core import approval
 from tellshow_assets.core.cache import Cache
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 
@@ -21,13 +22,14 @@ def own_models(tmp_path, monkeypatch):
 
 @pytest.fixture
 def reteller(tmp_path):
-    """Makes retellers that share one cache, as the runs of a study do."""
+    """Makes retellers that share one record, as the runs of a study do."""
     with ExitStack() as stack:
         cache = stack.enter_context(closing(Cache(tmp_path / "cache.sqlite")))
+        record = stack.enter_context(Record(tmp_path / "record"))
 
         def make(server=None, cards=(), **settings):
             if server:
                 settings = {"backend": "openai", "model": "fake", "base_url": server.base_url, "retries": 0} | settings
-            return stack.enter_context(Reteller(LanguageModel(**settings), tmp_path, cache, cards))
+            return stack.enter_context(Reteller(LanguageModel(**settings), tmp_path, cache, record, cards))
 
         yield make

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 PASSAGE_ID = re.compile(r"p[0-9a-f]{16}(?:-\d+)?")
+MARKS, TEXTS = "passages", "passage-texts"  # in the record
 RUN = 4  # words
 MOST = 0.4  # the share of one of two passages that the other must have. A passage that is cut in two has about half
 LEAST = 0.1  # and of the annotated one, so that its codes don't go to a scrap

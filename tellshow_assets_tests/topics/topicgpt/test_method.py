@@ -5,6 +5,7 @@ import pytest
 
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.record import Record
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.topics.methods.topicgpt.asking import ask
@@ -22,8 +23,8 @@ def label(folder, server, texts, language="en", **settings):
     passages = pd.DataFrame({"passage_id": [f"{n:03}" for n in range(len(texts))], "text": texts, "language": language})
     lm = LanguageModel(backend="openai", model="fake", base_url=server.base_url, retries=0, languages=["en"])
     cache = Cache(folder / "cache.sqlite")
-    with Reteller(lm, folder, cache) as reteller:
-        labeller = Labeller(TopicGpt(**settings), partial(ask, reteller, cache, "en"))
+    with Record(folder / "record") as record, Reteller(lm, folder, cache, record) as reteller:
+        labeller = Labeller(TopicGpt(**settings), partial(ask, reteller, record, "en"))
         labeller.grow_pool(passages)
         return labeller, labeller.assign(passages)
 

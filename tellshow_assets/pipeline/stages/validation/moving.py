@@ -11,10 +11,16 @@ from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.stages.validation import files
 from tellshow_assets.validation.annotations.codings import IDS
-from tellshow_assets.validation.annotations.moving import PASSAGE_ID, Place, crowded_out, find_places, marks
+from tellshow_assets.validation.annotations.moving import (
+    MARKS,
+    PASSAGE_ID,
+    TEXTS,
+    Place,
+    crowded_out,
+    find_places,
+    marks,
+)
 from tellshow_assets.validation.annotations.tables import MOVED_PASSAGES
-
-MARKS, TEXTS = "passages", "passage-texts"  # in the record
 
 
 def remember_passages(inputs: Inputs, passage_ids: Collection[str]) -> None:

@@ -1,0 +1,1 @@
+"""Frozen results: the archive that can be cited, and what has changed since."""
