@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ Rows = Mapping[Table, pd.DataFrame]
 Writers = Mapping[Table, Collection[str]]  # the stages whose rows a table is to have
 # Damage has no class of its own, and DuckDB reports a failed write as a failed transaction.
 _DAMAGE = re.compile(r"corrupt|not a valid DuckDB|read enough bytes|serializ|replaying WAL", re.IGNORECASE)
+_NO_EXTENSIONS: dict[str, Any] = {"autoload_known_extensions": False}
 _FILE_ERRORS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException, duckdb.ConnectionException)
 
 
@@ -34,7 +36,7 @@ def rows_of(table: Table, stages: Collection[str]) -> str:
 
 
 class Working:
-    """All its rows follow from the study and the cache, so the way to mend it or to migrate it is to start again."""
+    """All its rows follow from the study and its record, so the way to mend it or to migrate it is to start again."""
 
     def __init__(self, path: Path) -> None:
         if "?" in str(path):
@@ -78,9 +80,7 @@ class Working:
             raise damage
         with FileLock(self.path.with_suffix(".lock")):
             try:
-                with duckdb.connect(f"duckdb:{self.path}", read_only, {"autoload_known_extensions": False}) as db:
-                    db.execute(f"SET allowed_directories = [{literal(str(folder)) if folder else ''}]")
-                    db.execute("SET enable_external_access = false; SET enable_progress_bar = false")
+                with self._reading() if read_only else self._writing(folder) as db:
                     for table, stages in (tables or {}).items():
                         db.execute(f"CREATE TEMP VIEW {table.name} AS {rows_of(table, stages)}")
                     yield db
@@ -92,6 +92,31 @@ class Working:
                     advice = f"{DISK_ADVICE} Close any program that has {self.path} open."
                     raise StorageError(f"{str(error).rstrip('.')}. {advice}") from error
                 raise
+
+    @contextmanager
+    def _writing(self, folder: Path | None) -> Iterator[duckdb.DuckDBPyConnection]:
+        with duckdb.connect(f"duckdb:{self.path}", config=_NO_EXTENSIONS) as db:
+            db.execute(f"SET allowed_directories = [{literal(str(folder)) if folder else ''}]")
+            db.execute("SET enable_external_access = false; SET enable_progress_bar = false")
+            yield db
+
+    @contextmanager
+    def _reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Attaching the file takes a sixth of the time that starting DuckDB does, and a run reads a hundred times."""
+        self._reader.execute(f"ATTACH {literal(str(self.path))} AS working (TYPE duckdb, READ_ONLY)")
+        try:
+            with self._reader.cursor() as db:
+                db.execute("USE working; SET enable_progress_bar = false")
+                yield db
+        finally:
+            self._reader.execute("DETACH working")
+
+    @cached_property
+    def _reader(self) -> duckdb.DuckDBPyConnection:
+        db = duckdb.connect(config=_NO_EXTENSIONS | {"temp_directory": f"{self.path}.tmp"})
+        paths = ", ".join(literal(f"{self.path}{log}") for log in ("", ".wal", ".wal.checkpoint", ".wal.recovery"))
+        db.execute(f"SET allowed_paths = [{paths}]; SET enable_external_access = false")
+        return db
 
     @contextmanager
     def _transaction(self) -> Iterator[duckdb.DuckDBPyConnection]:

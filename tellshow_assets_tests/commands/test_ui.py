@@ -7,6 +7,8 @@ import signal
 import socket
 import subprocess
 import threading
+from contextlib import suppress
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -48,6 +50,17 @@ class Ui:
         button.click()
         wait_until(lambda: len(runs := self.runs()) > before and runs[0]["status"] in until)
         return self.runs()[0]
+
+    def switches(self, sensor, wanted):
+        """Whether a click has done it. One that comes while Dagster reloads the study is lost."""
+        sensors = "... on RepositoryConnection { nodes { sensors { name sensorState { status } } } }"
+        self.go("/automation")
+        self.page.locator("[data-index]", has_text=sensor).locator("label").last.click()
+        with suppress(AssertionError):
+            done = f"'{sensor}', 'sensorState': {{'status': '{wanted}'"
+            wait_until(lambda: done in str(self.ask(f"{{ repositoriesOrError {{ {sensors} }} }}")), seconds=10)
+            return True
+        return False
 
     def button(self, name):
         return self.page.get_by_role("button", name=name)
@@ -128,16 +141,8 @@ def test_mistakes_the_sensor_and_stopping(ui, study_copy, study_server):
     edit(settings, "kk = ", "k = ")
     expect(ui.button("Materialize all")).to_be_visible()
 
-    ui.go("/automation")
-    switch = page.locator("[data-index]", has_text="changed_files").locator("label").last
-    status = (
-        "{ repositoriesOrError { ... on RepositoryConnection { nodes { sensors { name sensorState { status } } } } } }"
-    )
     for wanted in ("RUNNING", "STOPPED"):
-        switch.click()
-        wait_until(
-            lambda wanted=wanted: f"'changed_files', 'sensorState': {{'status': '{wanted}'" in str(ui.ask(status))
-        )
+        wait_until(partial(ui.switches, "changed_files", wanted))
     page.goto("about:blank")
     with connect(study_copy) as reader:
         (study_copy / "books" / STORIES[0].name).unlink()

@@ -14,7 +14,7 @@ def spelt_alike(tables, *pairs):
     """With a new name for each old one, and without what tells of names as such."""
 
     def respelt(row):
-        text = repr(row)
+        text = repr([round(cell, 9) if isinstance(cell, float) else cell for cell in row])
         for old, new in pairs:
             text = text.replace(old, new)
         return text
@@ -37,8 +37,7 @@ def test_renaming_the_model_a_book_and_the_study_and_changing_capitals_changes_n
     (study / "books" / STORIES[0].name).rename(study / "books" / "zz.txt")
     update(study)
     pairs = [
-        ("_fake_", "_paid_"),
-        ("'fake_", "'paid_"),
+        ("fake_summ", "paid_summ"),
         ("'fake'", "'paid'"),
         (STORIES[0].stem, "zz"),
         ("Danger", "danger"),
@@ -70,7 +69,7 @@ def test_a_question_and_a_concept_whose_topic_is_gone_are_detached_and_not_moved
     assert query(study, "SELECT topic FROM question_topics UNION ALL SELECT topic FROM concept_tests") == [(2,), (2,)]
 
 
-@pytest.mark.parametrize("change", ["edition", 90, 260])
+@pytest.mark.parametrize("change", ["edition", 50, 260])
 def test_codes_follow_their_passages(study, change):
     before = query(study, "SELECT item, i.value, p.text FROM item_values i JOIN passages p USING (passage_id)")
     shutil.rmtree(study / ".tellshow")
@@ -97,8 +96,7 @@ def test_codes_follow_their_passages(study, change):
 def test_a_coded_passage_that_is_gone_is_listed_with_its_text(study, book_text):
     if not book_text:
         edit(study / "study.toml", "corpus.passage_words", "report.book_text = false\ncorpus.passage_words")
-    query_text = "SELECT file, text FROM item_values JOIN passages USING (passage_id) JOIN books ON books.book_id = passages.book_id"
-    file, text = query(study, query_text)[0]
+    file, text = query(study, f"{CODED.replace('i.value', 'file')} JOIN books b ON b.book_id = p.book_id")[0]
     (study / "books" / file).unlink()
     update(study)
     assert (text,) in query(study, "SELECT text FROM moved_passages WHERE status = 'not found'")

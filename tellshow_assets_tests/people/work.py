@@ -1,12 +1,15 @@
 """A small study in which people have named topics, coded passages, rated words and spent money."""
 
 import csv
+import os
 import re
 import shutil
+import signal
 import subprocess
+from itertools import count
 
+from tellshow_assets.core import record
 from tellshow_assets.lm.answers import SPENDING
-from tellshow_assets.pipeline.study import load_study
 from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import STORIES, make_study, query
 
@@ -54,6 +57,20 @@ def update(folder):
     refresh(folder, report=False)
 
 
+def killed_run(folder, writes):
+    """In the middle of that line of the record."""
+    written = count(1)
+
+    def write(file, line, write=record._write):
+        if next(written) == writes:
+            file.write(line[: len(line) // 2])
+            os.kill(os.getpid(), signal.SIGKILL)
+        write(file, line)
+
+    record._write = write
+    update(folder)
+
+
 def tidy_up(folder):
     for name in (".tellshow", "results"):
         shutil.rmtree(folder / name, ignore_errors=True)
@@ -61,8 +78,8 @@ def tidy_up(folder):
 
 def spent(folder):
     """Tokens read."""
-    with load_study(folder).open_record() as record:
-        return sum(each["read"] for each in record.all(SPENDING).values())
+    with record.Record(folder / "record") as opened:
+        return sum(each["read"] for each in opened.all(SPENDING).values())
 
 
 def reasons(folder):
