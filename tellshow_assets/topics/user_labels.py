@@ -1,5 +1,6 @@
 """The user's own names for topics, from topic_labels.csv. A name follows its topic, and never moves to another."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +8,8 @@ from pathlib import Path
 from tellshow_assets import sheets
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.digests import digest
-from tellshow_assets.core.errors import StudyError
-from tellshow_assets.sheets.write import as_typed
+from tellshow_assets.topics.label_rows import merged_rows
 from tellshow_assets.topics.lineage import Outline, model_parts
-from tellshow_assets.topics.texts import split_words
-
-_LABEL = ("my label", "new label", "label", "name")
-_TOPIC = ("topic", "number")
 
 
 @dataclass(frozen=True)
@@ -27,26 +23,17 @@ class UserLabel:
 
 
 def label_files(study: Path) -> list[Path]:
+    """A browser numbers its downloads, so `topic_labels (2).csv` comes before `topic_labels (1).csv`."""
     named = (path for path in study.glob("*") if sheets.sheet.name_key(path.stem).startswith("topiclabels"))
-    return sorted(path for path in named if path.suffix.lower() in sheets.SUFFIXES and path.name[0] not in ".~")
+    tables = sorted(path for path in named if path.suffix.lower() in sheets.SUFFIXES and path.name[0] not in ".~")
+    return sorted(tables, key=lambda path: -sum(map(int, re.findall(r"\((\d+)\)$", path.stem))))
 
 
 def read_labels(paths: Sequence[Path]) -> list[UserLabel]:
-    labels = []
-    for path in paths:
-        sheet = sheets.read_sheet(path, expect=_LABEL + _TOPIC)
-        label, topic = sheet.column(*_LABEL), sheet.column(*_TOPIC)
-        if not (label and topic):
-            raise StudyError(f"{path} needs the columns `topic` and `label`. It has {', '.join(sheet.columns)}.")
-        for row in sheet.rows:
-            number, text = (row.get(topic) or "").removesuffix(".0"), " ".join(as_typed(row.get(label) or "").split())
-            if text and not number.isdecimal():
-                raise StudyError(f"{path}, line {row.line}: {number!r} is not a topic's number.")
-            if text:
-                words = tuple(split_words((row.get(sheet.column("words")) or "").lower()))
-                model_id = row.get(sheet.column("model id", "model"))
-                labels.append(UserLabel(path.name, row.line, text, int(number), model_id, words))
-    return labels
+    """The names that stand when the files are merged, the newest first."""
+    return [
+        UserLabel(row.file, row.line, row.label, **row.subject._asdict()) for row in merged_rows(paths) if row.label
+    ]
 
 
 def name_topics(

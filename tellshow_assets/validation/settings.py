@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from tellshow_assets.core.section import Language, Section, listed
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.validation.annotations.values import value_key
+from tellshow_assets.validation.annotations.yes_no import says_yes
 
 DEFAULT_DRAW = 200  # passages to annotate
 Texts = Annotated[list[str], BeforeValidator(listed)]
@@ -103,6 +104,13 @@ class Concept(Section):
 
     def side(self, value: str) -> bool | None:
         """Whether a value says that the concept is present, or None if it says neither."""
-        if value_key(value) in map(value_key, self.yes):
-            return True
-        return False if not self.no or value_key(value) in map(value_key, self.no) else None
+        for is_present, values in ((True, self.yes), (False, self.no)):
+            if value_key(value) in map(value_key, values):
+                return is_present
+        says = says_yes(value)  # `1` and `TRUE` are `yes`
+        for is_present, values in ((True, self.yes), (False, self.no)):
+            if says is not None and says in map(says_yes, values):
+                return is_present
+        # Where 1 passes for a `yes` that is a word, 2 or 3 may be more of the same.
+        is_grade = says is None and value.isdigit() and any(says_yes(each) and each != "1" for each in self.yes)
+        return None if self.no or is_grade else False

@@ -7,9 +7,10 @@ from tellshow_assets.core.errors import StudyError
 from tellshow_assets.sheets import read_sheet
 from tellshow_assets.validation.annotations.checks import screen
 from tellshow_assets.validation.annotations.codebook import read_codebook
-from tellshow_assets.validation.annotations.codings import COLUMNS, HEADER, one_spelling, read_codings
+from tellshow_assets.validation.annotations.codings import COLUMNS, HEADER, read_codings
 from tellshow_assets.validation.annotations.consensus import annotators_values, item_values
 from tellshow_assets.validation.annotations.items import Items
+from tellshow_assets.validation.annotations.spelling import one_spelling
 from tellshow_assets.validation.annotations.values import number, value_key
 from tellshow_assets.validation.concepts.features import read_features
 

@@ -6,7 +6,7 @@ from scipy.stats import mannwhitneyu
 from tellshow_assets.lm.engine import Answer
 from tellshow_assets.topics.result import Fit
 from tellshow_assets.validation.ratings import judge, results
-from tellshow_assets.validation.ratings.sheets import blank_sheet, lay_out, rating_of
+from tellshow_assets.validation.ratings.sheets import Rating, blank_sheet, lay_out
 from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, RatedModel
 
 IDS = [f"p{n}" for n in range(60)]
@@ -23,8 +23,8 @@ def model():
 def scored(entries, answers):
     """`answers` has task_id, annotator, rating and struck words."""
     key = pd.DataFrame(entries + ATTENTION_ENTRIES).assign(is_current=True)
-    filled = [(*answer, f"{answer[1]}.csv", line) for line, answer in enumerate(answers, start=2)]
-    ratings, faults = results.screen_ratings(pd.DataFrame(filled, columns=results.FILLED), key)
+    filled = [Rating(*answer, f"{answer[1]}.csv", line) for line, answer in enumerate(answers, start=2)]
+    ratings, faults = results.screen_ratings(filled, key)
     valid = ratings[ratings["status"] == "ok"]
     return {(row["rated_by"], row["measure"]): row["value"] for row in results.rating_scores(valid, key)}, valid, faults
 
@@ -95,9 +95,18 @@ def test_both_coefficients_of_the_questionnaire(model):
     assert kept.is_monotonic_decreasing
 
 
-def test_ratings_as_people_type_them():
-    cells = ["3.0", "Very related", "2 - Somewhat Relevant", "Y", "No ", "not sure", None]
-    assert list(map(rating_of, cells)) == ["3", "3", "2", "yes", "no", "not sure", None]
+@pytest.mark.parametrize(
+    ("study", "cells", "read"),
+    [
+        ("relevance", ["3.0", "Very related", "2 - Somewhat Relevant", "not sure", "yes"], ["3", "3", "2"]),
+        ("questionnaire", ["Y", "No ", "0", "TRUE", "nein", "not"], ["yes", "no", "no", "yes", "no"]),
+    ],
+)
+def test_ratings_as_people_type_them(model, study, cells, read):
+    entries = list(model.relevance(IDS[:2])) if study == "relevance" else model.questionnaire("sea", range(1, 7))
+    answers = [(entry.task_id, "anna", cell, None) for entry, cell in zip(entries, cells, strict=False)]
+    _, valid, faults = scored(entries, answers)
+    assert (valid["rating"].tolist(), len(faults)) == (read, len(cells) - len(read))
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,26 @@
 """Data-quality checks on annotations and ratings. Great Expectations finds the rows, and this says why they fail."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from tellshow_assets.core.checks import unexpected
 from tellshow_assets.validation.annotations.codings import ADJUDICATED, ATTENTION
-from tellshow_assets.validation.annotations.values import value_key
+from tellshow_assets.validation.annotations.newest import UNDATED, outdated
+from tellshow_assets.validation.annotations.values import mistyped
 
 CHECKS = {
     "files_readable": "Every file can be read.",
     "ids_known": "Every id is that of a book, a passage, a row of features or a rating task.",
     "no_missing_values": "No value, id or annotator is left empty.",
     "values_allowed": "Every value is one that the codebook or the sheet allows.",
-    "no_conflicting_duplicates": "No annotator gives one item two values.",
+    "no_conflicting_duplicates": "No annotator gives one item two values without a time that tells which is newer.",
     "attention_items_passed": "Every annotator answers the attention items rightly.",
 }
+
+
+_ANSWER = ["item", "code", "annotator"]
 
 
 class Fault(NamedTuple):
@@ -39,6 +42,10 @@ def not_among(rows: pd.DataFrame, column: str, allowed: Collection[str]) -> pd.D
     return failing(rows, "ExpectColumnValuesToBeInSet", column=column, value_set=[*occurring, "\0"])
 
 
+def _alike(rows: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    return rows[pd.MultiIndex.from_frame(rows[columns]).isin(pd.MultiIndex.from_frame(others[columns]))]
+
+
 class Screening:
     """Gives each coding a status. A row that one check sets aside is not seen by the next."""
 
@@ -55,6 +62,16 @@ class Screening:
         if check:
             self.faults += [Fault(check, row.file, row.line, why(row)) for row in rows.itertuples()]
 
+    def earlier(self, within: Sequence[str] = ()) -> None:
+        """Of an annotator's answers to one question the newest counts, among rows that are alike in `within`."""
+        self.set_aside(self.rows.loc[outdated(self.ok, [*_ANSWER, *within])], "replaced")
+
+    def unanswered(self) -> None:
+        """An empty cell is no fault if it is meant, or if another row has the answer."""
+        rows = self.ok
+        is_answered = rows["value"].notna().groupby([rows[column] for column in _ANSWER]).transform("any")
+        self.set_aside(rows[rows["value"].isna() & (rows["is_open"] | is_answered)], "unanswered")
+
     def missing(self) -> None:
         """A row's empty cells are reported together."""
         rows = self.ok
@@ -70,10 +87,10 @@ class Screening:
 
     def values(self, allowed: Mapping[str, Sequence[str]]) -> None:
         def why(row: Any) -> str:
-            keys = {value_key(value): value for value in allowed[row.code]}
-            nearest = keys[get_close_matches(value_key(row.value), keys, 1, cutoff=0)[0]]
+            meant = mistyped(row.value, allowed[row.code])
+            nearest = f" The nearest is {meant!r}." if meant else ""
             return (
-                f"{row.value!r} is no value of {row.code}, so it is left out. The nearest is {nearest!r}. "
+                f"{row.value!r} is no value of {row.code}, so it is left out.{nearest} "
                 f"Write one of {', '.join(allowed[row.code])}."
             )
 
@@ -84,7 +101,7 @@ class Screening:
 
     def attention(self, answers: Mapping[tuple[str, str], str]) -> None:
         """`answers` is by item and code. Who fails one has all their rows of that file set aside."""
-        rows = self.rows[self.rows["annotator"] != ADJUDICATED]
+        rows = self.rows[(self.rows["annotator"] != ADJUDICATED) & (self.rows["status"] != "replaced")]
         right = [answers.get(pair) for pair in zip(rows["item"], rows["code"], strict=True)]
         items = rows.assign(right=right).dropna(subset="right")
         self.set_aside(items[items["status"] == "ok"], "attention")
@@ -99,11 +116,15 @@ class Screening:
                 "all their rows in this file are left out. Have those items judged again."
             ),
         )
-        careless = pd.MultiIndex.from_frame(failed[["file", "annotator"]])
-        self.set_aside(self.ok[self.ok.set_index(["file", "annotator"]).index.isin(careless)], "failed attention")
+        careless = _alike(self.ok, failed, ["file", "annotator"])
+        self.set_aside(careless, "failed attention")
+        # A file that was saved earlier in the same sitting has copies of these answers.
+        timed = careless[careless["answered_at"].fillna(UNDATED) != UNDATED]
+        self.set_aside(_alike(self.ok, timed, [*_ANSWER, "answered_at"]), "failed attention")
 
-    def duplicates(self) -> None:
-        key = ["item", "code", "annotator"]
+    def duplicates(self, within: Sequence[str] = ()) -> None:
+        """Only rows that are alike in the columns `within` can conflict."""
+        key = [*_ANSWER, *within]
         repeats = failing(self.ok, "ExpectCompoundColumnsToBeUnique", column_list=key)
         places = pd.Series([f"{r.value!r} ({r.file}, line {r.line})" for r in repeats.itertuples()], repeats.index)
         groups = repeats.assign(places=places).groupby(key)
@@ -114,14 +135,16 @@ class Screening:
             "no_conflicting_duplicates",
             lambda row: (
                 f"For {row.item}, {row.annotator} gives {row.code} as {row.places}, so it is left out for "
-                "that code. Delete the wrong row, or name each annotator in a column `annotator`."
+                "that code: nothing tells which is newer. Delete the wrong row, or name each annotator in a column "
+                "`annotator`."
             ),
         )
-        self.set_aside(self.ok[self.ok.duplicated(key)], "repeated")
+        self.set_aside(self.ok[self.ok.duplicated([*_ANSWER, "value"])], "repeated")
 
     def ids(self, known: Collection[str]) -> None:
         """These rows keep their status, since agreement needs no link."""
-        rows = self.rows[~self.rows["status"].isin(["attention", "failed attention"]) & (self.rows["item"] != "")]
+        is_settled = self.rows["status"].isin(["attention", "failed attention", "replaced"])
+        rows = self.rows[~is_settled & (self.rows["item"] != "")]
         for row in not_among(rows.drop_duplicates(["file", "line"]), "item", known).itertuples():
             reason = (
                 f"{row.item!r} matches no book, passage or row of features, so it counts for agreement only. Use a "
@@ -133,6 +156,8 @@ class Screening:
 def screen(codings: pd.DataFrame, allowed: Mapping[str, Sequence[str]], known: Collection[str]) -> Screening:
     """All checks on annotations. Without any known id there is nothing to link to, and ids aren't checked."""
     screening = Screening(codings)
+    screening.earlier()
+    screening.unanswered()
     screening.missing()
     screening.values(allowed)
     answers = screening.ok[screening.ok["annotator"] == ATTENTION]

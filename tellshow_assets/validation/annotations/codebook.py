@@ -9,9 +9,10 @@ from tellshow_assets.sheets import Sheet
 from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.sheets.write import as_typed
 from tellshow_assets.validation.annotations.values import numbered_order, value_key
+from tellshow_assets.validation.annotations.yes_no import YES, listed_as
 
 HEADER = ("code", "definition", "values", "scale", "groups")
-_PRESENT = ("yes", "y", "1", "true", "x", "present", "ja", "oui")
+_PRESENT = (*YES, "x")
 Condition = tuple[str, tuple[str, ...]]  # a code, and the keys of the values that meet it
 
 
@@ -84,8 +85,9 @@ def _group(text: str, codes: dict[str, Code]) -> tuple[str, tuple[Condition, ...
         name, _, value = map(str.strip, condition.partition("="))
         if not (code := known.get(name_key(name))):
             raise ValueError(f"the group {group.strip()!r} names {name!r}, which is no code. Give that a row")
-        met = (value_key(value),) if value else _PRESENT
+        met = (value_key(listed_as(value, code.values) or value),) if value else _PRESENT
         if code.values and not set(met) & set(map(value_key, code.values)):
-            raise ValueError(f"no value of {code.name} meets {condition.strip()!r}. Write {name} = {code.values[-1]}")
+            choices = " or ".join(f"{name} = {each}" for each in code.values)
+            raise ValueError(f"no value of {code.name} meets {condition.strip()!r}. Write {choices}")
         conditions.append((code.name, met))
     return group.strip(), tuple(conditions)

@@ -14,9 +14,14 @@ LINE = Column("line", "INTEGER", "Its line or row in that file, where it has one
 STATUS = Column(
     "status",
     "VARCHAR",
-    "'ok', or why it isn't counted. A 'repeated' row says what another does; 'attention' is an attention item.",
-    values=("ok", "repeated", "conflict", "missing", "not allowed", "attention", "failed attention", "unknown task"),
+    "'ok', or why it isn't counted. A 'repeated' row says what another does, a 'replaced' one has a newer answer, an "
+    "'unanswered' one is empty without being a fault, and 'attention' is an attention item.",
+    values=(
+        *("ok", "repeated", "replaced", "unanswered", "conflict", "missing", "not allowed"),
+        *("attention", "failed attention", "unknown task"),
+    ),
 )
+NOTE = Column("note", "VARCHAR", "The annotator's remark, which may quote the book.", book_text="always")
 
 
 def one_of(name: str, *values: str) -> Column:
@@ -46,6 +51,20 @@ ANNOTATIONS = Table(
         ANNOTATOR,
         Column("value", "VARCHAR", "The value, in one spelling for each code.", optional=True, book_text="if long"),
         STATUS,
+        FILE,
+        LINE,
+    ),
+)
+ANNOTATION_NOTES = Table(
+    "annotation_notes",
+    "What annotators noted of an item, answered or not. Of a note that was rewritten in a form, the newest wording.",
+    (
+        ITEM,
+        Column("codes", "VARCHAR[]", "The codes beside which it was written."),
+        ANNOTATOR,
+        NOTE,
+        optional(BOOK_ID),
+        optional(PASSAGE_ID),
         FILE,
         LINE,
     ),
@@ -109,8 +128,16 @@ AGREEMENT = Table(
 DISAGREEMENTS = View(
     "disagreements",
     "The items on which annotators differ, adjudicated or not: the rows of sheets/adjudication.csv.",
-    """SELECT item, code, votes, decided, value, title, text FROM item_values v
+    """SELECT item, code, votes, decided, value, notes, title, text FROM item_values v
     LEFT JOIN books USING (book_id) LEFT JOIN passages USING (passage_id)
+    LEFT JOIN (
+        SELECT item, string_agg(annotator || ': ' || note, chr(10) ORDER BY annotator, note) AS notes
+        FROM annotation_notes GROUP BY item
+    ) USING (item)
     WHERE votes IS NOT NULL ORDER BY code, item""",
-    {"text": "The passage's text.", "value": "The value that counts; null if it is tied."},
+    {
+        "text": "The passage's text.",
+        "value": "The value that counts; null if it is tied.",
+        "notes": "All notes on the item, each with its annotator.",
+    },
 )

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from rapidfuzz.distance import DamerauLevenshtein
+
 from tellshow_assets.core.spelling import fold
 from tellshow_assets.sheets.write import as_typed
 
@@ -15,6 +17,14 @@ def value_key(value: str) -> str:
     """`Yes.` is `yes`, and `1.0` is `1`."""
     key = re.sub(r"(?<=\w)\.$", "", fold(as_typed(value)))
     return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", key)
+
+
+def mistyped(cell: str, values: Iterable[str]) -> str | None:
+    """The one value of which this is a slip of the hand. A looser match might be its opposite, as `atypical` is."""
+    key = value_key(cell)
+    alike = (value for value in values if value_key(value)[:1] == key[:1] and key[:1].isalpha())
+    near = [value for value in alike if DamerauLevenshtein.distance(key, value_key(value)) <= 1]
+    return near[0] if len(near) == 1 else None
 
 
 def number(cell: str | None) -> float:

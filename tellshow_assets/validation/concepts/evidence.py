@@ -10,7 +10,7 @@ from tellshow_assets.validation.annotations.agreement import nominal_alpha
 from tellshow_assets.validation.annotations.checks import Fault, failing
 from tellshow_assets.validation.annotations.codebook import Code
 from tellshow_assets.validation.annotations.codings import is_by_model
-from tellshow_assets.validation.annotations.values import value_key
+from tellshow_assets.validation.annotations.yes_no import listed_as
 from tellshow_assets.validation.concepts.compare import of_code
 from tellshow_assets.validation.settings import Concept, Validation
 
@@ -56,7 +56,7 @@ def obstacles(concept: Concept, row: dict, values: pd.DataFrame, settings: Valid
         yield Fault("concept_values_occur", "study.toml", None, reason + near), True
         return
     occurring = sorted(set(own["value"].dropna()))
-    if absent := [value for value in concept.yes + concept.no if value_key(value) not in map(value_key, occurring)]:
+    if absent := [value for value in concept.yes + concept.no if not listed_as(value, occurring)]:
         reason = f"{name} names the value {absent[0]!r}, which no item has. Choose among {', '.join(occurring[:20])}."
         yield Fault("concept_values_occur", "study.toml", None, reason), False
     measured = pd.DataFrame({"books": [min(row["books_yes"], row["books_no"])], "alpha": [row["alpha"]]}, dtype=float)

@@ -31,11 +31,14 @@ def judge_concept(
     """
     tests = tests.dropna(subset="corrected_p").sort_values(["corrected_p", "accuracy"], ascending=[True, False])
     passing = tests[tests["supported"].astype(bool) & (tests["origin"] == "topic")]
+    candidates, unrated = rated, passing
     if len(passing):  # the same topic has to pass both
-        rated = rated.merge(passing[["model_id", "topic"]])
-    accepted = rated[rated["value"] > 0.5]
+        candidates = rated.merge(passing[["model_id", "topic"]])
+        read = set(zip(rated["model_id"], rated["topic"], strict=True))
+        unrated = passing[[(test.model_id, test.topic) not in read for test in passing.itertuples()]]
+    accepted = candidates[candidates["value"] > 0.5]
     found = [
-        _topic_to_concept(concept, rated, accepted, unrated=len(passing) - len(rated)),
+        _topic_to_concept(concept, candidates, accepted, unrated, lists_read=len(rated)),
         _concept_to_annotations(concept, settings.min_agreement),
         _annotations_to_topic(concept, tests, settings.significance),
     ]
@@ -43,15 +46,24 @@ def judge_concept(
     return dict(zip(RELATIONS, [*found, overall], strict=True)), accepted[: None if overall.verdict == SUPPORTED else 0]
 
 
-def _topic_to_concept(concept: Any, rated: pd.DataFrame, accepted: pd.DataFrame, unrated: int) -> Verdict:
+def _topic_to_concept(
+    concept: Any, rated: pd.DataFrame, accepted: pd.DataFrame, unrated: pd.DataFrame, lists_read: int
+) -> Verdict:
+    """`unrated` has the topics that follow the annotations, and whose words nobody has judged."""
     if len(accepted):
         return Verdict(SUPPORTED, f"Most raters (of {accepted['n'].max()}) read {_topics(accepted)} as the concept.")
-    if len(rated) and unrated <= 0:
+    if len(rated) and unrated.empty:
         evidence = f"Raters did not read {_topics(rated)} as the concept."
         return Verdict(NOT_SUPPORTED, evidence, "Try another k or prompt, or a word list.")
     if not concept.has_topics:
         return Verdict(UNTESTED, "The study has no topics whose words could be rated.", "Add the books to books/.")
     sheet = f"results/sheets/questionnaire_{file_name(concept.concept)}.csv"
+    if lists_read:
+        evidence = (
+            f"Raters have judged {lists_read:,} of today's word lists. Of the topics that follow the annotations they "
+            f"have accepted none, and have yet to judge {_topics(unrated)}."
+        )
+        return Verdict(UNTESTED, evidence, f"Have someone finish {sheet} or its form, and save it in annotations/.")
     return Verdict(
         UNTESTED,
         "No person has yet said whether the words of today's candidate topics can be read as the concept.",

@@ -10,7 +10,7 @@ from tellshow_assets.lm.prompts import Prompt
 from tellshow_assets.lm.quality import without_reasoning
 from tellshow_assets.lm.reteller import Reteller
 from tellshow_assets.validation.ratings.results import MODEL
-from tellshow_assets.validation.ratings.sheets import HEADINGS, rating_of
+from tellshow_assets.validation.ratings.sheets import HEADINGS
 
 _PROMPT = Prompt(template="{passage}")
 _FORMAT = 'End with a line "Rating: " and your rating.'
@@ -43,4 +43,4 @@ def _read(answer: Answer) -> tuple[str | None, str | None]:
     """The rating and the struck words. An answer without a rating is kept, so that the checks report it."""
     text = without_reasoning(answer.text)
     ratings, struck = _RATING.findall(text), re.search(r"do not belong\W*:(.*)", text, re.IGNORECASE)
-    return rating_of(ratings[-1]) if ratings else text[:80] or None, struck[1].strip() if struck else None
+    return ratings[-1].lower() if ratings else text[:80] or None, struck[1].strip() if struck else None

@@ -1,14 +1,16 @@
 """Checking filled sheets against the key, and what they show."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from tellshow_assets.validation.annotations.agreement import agreement
 from tellshow_assets.validation.annotations.checks import Fault, Screening, not_among
+from tellshow_assets.validation.annotations.codebook import Code
 from tellshow_assets.validation.annotations.codings import is_by_model
-from tellshow_assets.validation.ratings.sheets import ANSWERS
+from tellshow_assets.validation.annotations.spelling import one_spelling
+from tellshow_assets.validation.ratings.sheets import ANSWERS, Rating, grade_of
 from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, INTRUDER
 
 PEOPLE, MODEL = "people", "model-rated"
@@ -20,24 +22,53 @@ _UNKNOWN = (
 )
 
 
-def screen_ratings(filled: pd.DataFrame, key: pd.DataFrame) -> tuple[pd.DataFrame, list[Fault]]:
+def screen_ratings(filled: Iterable[Rating], key: pd.DataFrame) -> tuple[pd.DataFrame, list[Fault]]:
     """The rows of `ratings`, and what is wrong with them."""
     tasks = key.drop_duplicates("task_id").set_index("task_id")[["rating_study", "subject", "shown"]]
-    rows = filled.astype({"task_id": str}).join(tasks, on="task_id")
-    screening = Screening(rows.assign(item=rows["task_id"], code=rows["rating_study"]))
+    rows = _spelled(pd.DataFrame(filled, columns=Rating._fields).astype({"task_id": str}).join(tasks, on="task_id"))
+    attention = {(entry.task_id, entry.rating_study): entry.role[-1] for entry in ATTENTION_ENTRIES}
+    batch = _batches(rows)
+    # An attention item recurs in later batches, and a right answer there makes up for no wrong one here.
+    is_attention = rows["item"].isin([task_id for task_id, _ in attention])
+    screening = Screening(rows.assign(batch=batch, attention_of=batch.where(is_attention, "")))
     unknown = not_among(screening.ok, "item", tasks.index)
     screening.set_aside(unknown, "unknown task", "ids_known", lambda row: _UNKNOWN.format(row.item))
+    screening.earlier(within=["attention_of"])
+    screening.unanswered()
     screening.missing()
     screening.values(ANSWERS)
-    screening.attention({(entry.task_id, entry.rating_study): entry.role[-1] for entry in ATTENTION_ENTRIES})
-    screening.duplicates()
+    screening.attention(attention)
+    screening.duplicates(within=["batch"])
     rated_by = [MODEL if is_by_model(*names) else PEOPLE for names in rows[["annotator", "file"]].to_numpy()]
     return screening.rows.assign(rated_by=rated_by, rating=rows["value"]), screening.faults
 
 
+def _spelled(rows: pd.DataFrame) -> pd.DataFrame:
+    """As codings, whose code is the rating study."""
+    values = [
+        value if pd.isna(value) or study == "questionnaire" else grade_of(value)
+        for study, value in zip(rows["rating_study"], rows["value"], strict=True)
+    ]
+    codings = rows.assign(item=rows["task_id"], code=rows["rating_study"].fillna(""), value=values)
+    return one_spelling(codings, {study: Code(study, values=answers) for study, answers in ANSWERS.items()})
+
+
+def _batches(rows: pd.DataFrame) -> pd.Series:
+    """Each row's batch of relatedness, by its fullest file. A file with no task beyond another's is a draft of that."""
+    related = rows[rows["rating_study"] == "relatedness"]
+    batches = pd.Series("", rows.index)
+    for _, own in related.groupby("annotator"):
+        tasks = {file: set(ids) for file, ids in own.groupby("file")["task_id"]}
+        fullest = sorted(tasks, key=lambda file: -len(tasks[file]))
+        batch = {file: next(other for other in fullest if tasks[file] <= tasks[other]) for file in tasks}
+        batches[own.index] = own["file"].map(batch)
+    return batches
+
+
 def rating_agreement(ratings: pd.DataFrame) -> Iterator[dict]:
-    """Among people only."""
-    for study, rows in ratings[ratings["rated_by"] == PEOPLE].groupby("rating_study"):
+    """Among people only. Who meets a task in two batches is not compared with themselves."""
+    people = ratings[ratings["rated_by"] == PEOPLE].drop_duplicates(["task_id", "annotator"])
+    for study, rows in people.groupby("rating_study"):
         if study == "relatedness":  # two batches share a single task, so the paper pools first and second ratings
             rows = rows.assign(annotator=[f"rating {turn + 1}" for turn in rows.groupby("item").cumcount()])
         order = None if study == "questionnaire" else ANSWERS[str(study)]
@@ -60,9 +91,10 @@ def _interpretable(rows: pd.DataFrame) -> Iterator[dict]:
 
 
 def _relatedness(rows: pd.DataFrame) -> Iterator[dict]:
+    rows = rows.drop_duplicates(["task_id", "annotator", "rating"])  # the key has a task for each source of its theme
     for rating, grade in zip(ANSWERS["relatedness"], ("not", "somewhat", "very"), strict=True):
-        sets = (rows["rating"] == rating).groupby([rows["role"], rows["task_id"]]).mean()
-        yield {"measure": f"{grade}_related", "value": sets.mean(), "n": len(sets)}
+        tasks = (rows["rating"] == rating).groupby(rows["task_id"]).mean()
+        yield {"measure": f"{grade}_related", "value": tasks.mean(), "n": len(tasks)}
 
 
 def _relevance(rows: pd.DataFrame) -> Iterator[dict]:

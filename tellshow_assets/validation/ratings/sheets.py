@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from tellshow_assets.core.digests import digest
 from tellshow_assets.core.spelling import file_name
 from tellshow_assets.sheets import Sheet
-from tellshow_assets.validation.annotations.codings import annotators_of
+from tellshow_assets.validation.annotations.codings import annotators_of, notes_of
+from tellshow_assets.validation.annotations.newest import is_from_form, times_of
 from tellshow_assets.validation.annotations.values import value_key
 from tellshow_assets.validation.ratings.tasks import ATTENTION_ENTRIES, Entry
 
@@ -30,7 +32,19 @@ HEADINGS = {
     "relatedness": {"subject": "theme"},
     "relevance": {"context": "passage"},
 }
-_SPELLINGS = {"y": "yes", "true": "yes", "n": "no", "false": "no", "very": "3", "somewhat": "2", "not": "1"}
+_GRADES = {"very": "3", "somewhat": "2", "not": "1"}
+
+
+class Rating(NamedTuple):
+    task_id: str
+    annotator: str
+    value: str | None
+    struck: str | None
+    file: str
+    line: int
+    answered_at: str | None = None
+    is_open: bool = False  # whether it may be empty: in a form, or beside a note
+    note: str | None = None
 
 
 def lay_out(entries: Iterable[Entry], contexts: Mapping[tuple[str, str], str | None]) -> list[dict]:
@@ -68,23 +82,28 @@ def blank_sheet(tasks: pd.DataFrame) -> pd.DataFrame:
     return tasks[list(headings)].rename(columns=headings).assign(**dict.fromkeys(to_fill))
 
 
-def read_ratings(name: str, sheet: Sheet) -> list[tuple]:
-    """A filled sheet's task_id, annotator, value, struck words, file and line. It needs no other column."""
+def read_ratings(name: str, sheet: Sheet) -> Iterator[Rating]:
+    """A filled sheet needs no columns but task_id and rating."""
     task, rating, struck = (sheet.column(each) for each in ("task_id", "rating", STRUCK))
-    return [
-        (
-            (row.get(task) or "").lower(),
-            by,
-            rating_of(row.get(rating)),
-            row.get(struck),
-            f"annotations/{name}",
-            row.line,
+    is_form = is_from_form(sheet)
+    for row, by, time, note in zip(
+        sheet.rows, annotators_of(name, sheet), times_of(sheet), notes_of(sheet), strict=True
+    ):
+        value = row.get(rating)
+        yield Rating(
+            task_id=(row.get(task) or "").lower(),
+            annotator=by,
+            value=value,
+            struck=row.get(struck),
+            file=f"annotations/{name}",
+            line=row.line,
+            answered_at=time if value or is_form else None,
+            is_open=bool(is_form or note),
+            note=note,
         )
-        for row, by in zip(sheet.rows, annotators_of(name, sheet), strict=True)
-    ]
 
 
-def rating_of(cell: str | None) -> str | None:
-    """`3` for `3.0`, `Very related` or `3 - very relevant`. Any other cell stays, to be reported."""
-    worded = re.fullmatch(r"(?:\d\W+)?(very|somewhat|not)(?: rel(?:ated|evant))?\)?", key := value_key(cell or ""))
-    return _SPELLINGS.get(worded[1] if worded else key, key) or None
+def grade_of(cell: str) -> str:
+    """`3` for `Very related` or `3 - very relevant`. Any other cell stays as it is."""
+    worded = re.fullmatch(r"(?:\d\W+)?(very|somewhat|not)(?: rel(?:ated|evant))?\)?", value_key(cell))
+    return _GRADES[worded[1]] if worded else cell

@@ -2,7 +2,7 @@
 
 from tellshow_assets.core.columns import MODEL_ID, PASSAGE_ID, RANK, TOPIC, WORD, optional
 from tellshow_assets.core.schema import Column, Table, View
-from tellshow_assets.validation.annotations.tables import ANNOTATOR, CONCEPT, FILE, LINE, STATUS, one_of
+from tellshow_assets.validation.annotations.tables import ANNOTATOR, CONCEPT, FILE, LINE, NOTE, STATUS, one_of
 
 _STUDY = one_of("rating_study", "questionnaire", "relatedness", "relevance")
 _TASK_ID = Column("task_id", "VARCHAR", "The task: a fingerprint of what the rater sees, and of nothing else.")
@@ -80,6 +80,7 @@ RATINGS = Table(
             optional=True,
             book_text="if long",
         ),
+        optional(NOTE),
         STATUS,
         FILE,
         LINE,

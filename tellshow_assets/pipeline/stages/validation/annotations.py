@@ -15,9 +15,19 @@ from tellshow_assets.sheets.write import csv_bytes
 from tellshow_assets.validation.annotations.agreement import agreement
 from tellshow_assets.validation.annotations.checks import CHECKS, Fault, failing, screen
 from tellshow_assets.validation.annotations.codebook import Code
-from tellshow_assets.validation.annotations.codings import COLUMNS, one_spelling, read_codings
+from tellshow_assets.validation.annotations.codings import COLUMNS, Coding, read_codings
 from tellshow_assets.validation.annotations.consensus import annotators_values, item_values
-from tellshow_assets.validation.annotations.tables import AGREEMENT, ANNOTATIONS, CODEBOOK, DATA_CHECKS, ITEM_VALUES
+from tellshow_assets.validation.annotations.items import Items
+from tellshow_assets.validation.annotations.notes import standing_notes, with_notes
+from tellshow_assets.validation.annotations.spelling import one_spelling
+from tellshow_assets.validation.annotations.tables import (
+    AGREEMENT,
+    ANNOTATION_NOTES,
+    ANNOTATIONS,
+    CODEBOOK,
+    DATA_CHECKS,
+    ITEM_VALUES,
+)
 from tellshow_assets.validation.concepts.features import read_features
 
 
@@ -27,7 +37,7 @@ def _read(inputs: Inputs, codebook: dict[str, Code]) -> tuple[pd.DataFrame, list
     wide = {name.removeprefix("annotations/"): of for name, of in inputs.settings.validation.annotator_columns.items()}
     absent = "`annotator_columns` names this file, but there is no such table. Check its name."
     faults += [Fault("files_readable", f"annotations/{name}", None, absent) for name in sorted(wide.keys() - sheets)]
-    rows = []
+    rows: list[Coding] = []
     for name, sheet in sheets.items():
         try:
             rows += read_codings(name, sheet, codes, wide.get(name))
@@ -44,9 +54,8 @@ def _annotations(inputs: Inputs) -> Built:
         known |= set(read_features(inputs.folder / name, items)[0].index)
     allowed = {name: code.values for name, code in codebook.items() if code.values}
     screening = screen(codings.assign(item=items.find_all(codings["item"])), allowed, known)
-    values = item_values(screening.rows, codebook)
-    values["book_id"] = values["item"].map(items.book_of)
-    values["passage_id"] = values["item"].map(lambda item: item if item in items.passages else None)
+    values = _linked(item_values(screening.rows, codebook), items)
+    notes = _linked(standing_notes(screening.rows), items)
     codes = [
         (
             name,
@@ -59,15 +68,21 @@ def _annotations(inputs: Inputs) -> Built:
     ]
     faults += screening.faults
     return Built(
-        {ANNOTATIONS: screening.rows, ITEM_VALUES: values, CODEBOOK: codes} | files.fault_rows(faults),
+        {ANNOTATIONS: screening.rows, ANNOTATION_NOTES: notes, ITEM_VALUES: values, CODEBOOK: codes}
+        | files.fault_rows(faults),
         notes=files.fault_notes(faults),
         faults=files.findings(faults),
-        files=_adjudication_sheet(inputs, values.dropna(subset="votes")),
+        files=_adjudication_sheet(inputs, with_notes(values.dropna(subset="votes"), notes)),
     )
 
 
+def _linked(rows: pd.DataFrame, items: Items) -> pd.DataFrame:
+    passage_ids = [item if item in items.passages else None for item in rows["item"]]
+    return rows.assign(book_id=rows["item"].map(items.book_of), passage_id=passage_ids)
+
+
 def _adjudication_sheet(inputs: Inputs, disputed: pd.DataFrame) -> dict[str, bytes]:
-    """Earlier decisions are filled in, so that the new sheet can replace the old one."""
+    """Earlier decisions and their notes are filled in, so that the new sheet can replace the old one."""
     if disputed.empty:
         return {}
     ids = [disputed["passage_id"].dropna().tolist()]
@@ -78,7 +93,7 @@ def _adjudication_sheet(inputs: Inputs, disputed: pd.DataFrame) -> dict[str, byt
         text=disputed["passage_id"].map(dict(texts.to_numpy())),
         adjudicated=disputed["value"].where(disputed["decided"] == "adjudicated"),
     ).sort_values(["code", "item"])
-    columns = ["item", "code", "title", "text", "votes", "decided", "adjudicated"]
+    columns = ["item", "code", "title", "text", "votes", "annotators_notes", "decided", "adjudicated", "notes"]
     return {"sheets/adjudication.csv": csv_bytes(sheet[columns])}
 
 
@@ -115,7 +130,7 @@ ANNOTATIONS_STAGE = Stage(
     "evidence",
     "What annotators wrote of books and passages, checked row by row, and one value for each item.",
     _annotations,
-    writes=[ANNOTATIONS, ITEM_VALUES, CODEBOOK, DATA_CHECKS, REJECTED],
+    writes=[ANNOTATIONS, ANNOTATION_NOTES, ITEM_VALUES, CODEBOOK, DATA_CHECKS, REJECTED],
     reads=[*BOOK_NAMES, PASSAGES],
     sources=[sources.ANNOTATIONS, sources.ANNOTATOR_COLUMNS, sources.CODES, *files.CODEBOOK],
     warnings=CHECKS,

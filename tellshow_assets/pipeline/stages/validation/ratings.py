@@ -24,7 +24,7 @@ from tellshow_assets.validation.annotations.tables import AGREEMENT, DATA_CHECKS
 from tellshow_assets.validation.concepts.tables import CONCEPT_TESTS, CONCEPTS
 from tellshow_assets.validation.ratings import results
 from tellshow_assets.validation.ratings.judge import judge_tasks
-from tellshow_assets.validation.ratings.sheets import blank_sheet, lay_out, read_ratings
+from tellshow_assets.validation.ratings.sheets import Rating, blank_sheet, lay_out, read_ratings
 from tellshow_assets.validation.ratings.tables import (
     EXPECTED_WORDS,
     MODEL_ANSWERS,
@@ -111,11 +111,11 @@ def _judge(judge: LanguageModel, inputs: Inputs) -> Built:
 def _ratings(inputs: Inputs) -> Built:
     sheets, _ = files.read_annotation_files(inputs, ratings=True)  # the annotations stage reports unreadable files
     filled = [row for name, sheet in sheets.items() for row in read_ratings(name, sheet)]
-    filled += map(tuple, inputs.read(MODEL_ANSWERS)[results.FILLED].to_numpy())
+    filled += [Rating(*row) for row in inputs.read(MODEL_ANSWERS)[results.FILLED].to_numpy()]
     if not filled:
         return Built({})
     key = inputs.read(RATING_KEY)
-    ratings, faults = results.screen_ratings(pd.DataFrame(filled, columns=results.FILLED), key)
+    ratings, faults = results.screen_ratings(filled, key)
     valid = ratings[ratings["status"] == "ok"]
     tables = {
         RATINGS: ratings,
