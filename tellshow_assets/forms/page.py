@@ -5,28 +5,45 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from tellshow_assets.core.digests import digest
+from tellshow_assets.sheets.times import ANSWERED_AT, NOTED_AT
 
 TEMPLATES = Path(__file__).with_name("templates")
+_SCRIPTS = (
+    "csv",
+    "store",
+    "answers",
+    "fields",
+    "pages",
+    "keys",
+    "files",
+    "first-release",
+    "people",
+    "start",
+)  # joined as one
+Row = dict[str, str]  # of the saved table
 
 
 @dataclass(frozen=True)
 class Task:
     """One row of the saved table. Its answer is one of the choices or, where there are none, typed."""
 
-    cells: dict[str, str]  # those that are given. Whoever has the form can read them.
+    cells: Row  # those that are given. Whoever has the form can read them.
     prompt: str
     hint: str = ""
     choices: dict[str, str] = field(default_factory=dict)  # the value that is saved, and its wording
     words: tuple[str, ...] = ()  # that can be struck out
-    answer: str = ""  # to start with
+    other_choices: tuple[str, ...] = ()  # these may come and go between runs, so they stand last and have no key
+    replaces: tuple[Row, ...] = ()  # those of `Form.rows` that answer it so far, the one that counts first
+    answer: str = ""  # what that comes to
 
     @property
-    def key(self) -> str:
-        """What the browser keeps its answer under. It stays the same when other tasks of the form change."""
+    def first_key(self) -> str:
+        """What the first release's forms kept its answer under, in browsers that may still have it."""
         return digest(self.cells, self.prompt, self.answer)[:16]
 
     @property
@@ -45,33 +62,54 @@ class Page:
     text: str = ""
 
     @property
-    def key(self) -> str:
+    def first_key(self) -> str:
+        """What the first release's forms kept its note under."""
         return digest(self.heading, self.text)[:16]
 
 
 @dataclass(frozen=True)
 class Form:
-    name: str  # of its own file, and of the one that it saves
+    name: str  # of its own file, and the start of the name of those that it saves
     title: str
     instructions: list[str]
     pages: list[Page]
     answer_column: str
     struck_column: str = ""
+    removes_column: str = ""  # for the rows that take back one of `rows`
     has_notes: bool = False
     for_annotator: bool = True  # false if it is for the study's owner, who gives no name and sends nothing back
+    rows: list[Row] = field(default_factory=list)  # that it starts with
 
     @property
     def tasks(self) -> list[Task]:
         return [task for page in self.pages for task in page.tasks]
 
 
-def render(form: Form) -> bytes:
-    return _template().render(form=form).encode()
+def render(form: Form, study: str) -> bytes:
+    """`study` is a mark that keeps the browser's answers apart from those to another study's form of this name."""
+    return _template().render(form=form, settings=_settings(form) | {"study": study}).encode()
+
+
+def _settings(form: Form) -> dict[str, Any]:
+    """What the scripts need to know."""
+    answer = [column for column in (form.struck_column, form.answer_column) if column]
+    return {
+        "name": form.name,
+        "forAnnotator": form.for_annotator,
+        "given": list(form.tasks[0].cells),
+        "answer": form.answer_column,
+        "removes": form.removes_column,
+        # The columns that each time is of. A newer note must not bring an older answer with it.
+        "timed": {ANSWERED_AT: answer} | ({NOTED_AT: ["notes"]} if form.has_notes else {}),
+        "rows": form.rows,
+        "version": digest(form.rows),
+    }
 
 
 @cache
 def _template() -> jinja2.Template:
-    page, style, script = ((TEMPLATES / f"form.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js"))
+    page, style = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("form.html", "form.css"))
+    script = "\n".join((TEMPLATES / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()  # no other script may run
     pages = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
     return pages.from_string(page, {"style": style, "script": script, "script_hash": script_hash})

@@ -42,6 +42,9 @@ VIEWS = {
                     coalesce(list(book ORDER BY book) FILTER (passage_id IS NULL AND book IS NOT NULL), []) AS books
                 FROM item_values LEFT JOIN {BOOK_NUMBERS} USING (book_id) WHERE value IS NOT NULL
                 GROUP BY ALL ORDER BY code, value""",
+            "codebook": "SELECT code, coalesce(string_split(derived_from, ' | '), []) AS parts FROM codebook",
+            "notes": f"""SELECT item, string_split(codes, ' | ') AS codes, annotator, note, book, passage_id
+                FROM annotation_notes LEFT JOIN {BOOK_NUMBERS} USING (book_id) ORDER BY book, item, annotator, note""",
             "disputes": """SELECT code, count(passage_id) AS passages FROM item_values WHERE votes IS NOT NULL
                 GROUP BY ALL ORDER BY ALL""",
         },

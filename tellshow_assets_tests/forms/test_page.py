@@ -4,103 +4,112 @@ import pandas as pd
 import pytest
 
 from tellshow_assets.forms.coding import coding_form
-from tellshow_assets.forms.labels import labels_form
-from tellshow_assets.forms.page import Task, render
+from tellshow_assets.forms.page import Task
 from tellshow_assets.sheets import read_sheet
-from tellshow_assets.sheets.write import as_typed
-from tellshow_assets.topics.user_labels import UserLabel, read_labels
 from tellshow_assets.validation.annotations.codebook import Code
-from tellshow_assets.validation.annotations.codings import HEADER, read_codings
+from tellshow_assets.validation.annotations.notes import standing_notes
 from tellshow_assets.validation.settings import Concept
-from tellshow_assets_tests.browser import chromium
-from tellshow_assets_tests.forms.filling import begin, clear, offline_page, press, save
-from tellshow_assets_tests.studies import wait_until
+from tellshow_assets_tests.forms.filling import begin, counted, load, press, save, screened, to_last_page, written
 
 MARKUP = """=1+1 </script><img src=x onerror="console.log(1)"> {{ 7 * 7 }} 'é', "q" &amp;"""
 PASSAGES = pd.DataFrame({"passage_id": ["p1", "p2"], "text": [MARKUP, "Second."]})
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
+TWO_CODES = [Code("a", values=("no", "yes")), Code("b", values=("no", "yes"))]
+CODEBOOK = {code.name: code for code in [*TWO_CODES, Code("love", groups=(("x", (("a", ()), ("b", ()))),))]}
 
 
-@pytest.fixture
-def page(browser):
-    with offline_page(browser) as page:
-        yield page
+def ticked(page):
+    return page.locator(".task:visible").evaluate_all("(all) => all.map((t) => t.querySelector(':checked')?.value)")
 
 
-def written(tmp_path, form):
-    (path := tmp_path / "form.html").write_bytes(render(form))
-    return path
-
-
-def codings(path):
-    rows = read_codings(path.name, read_sheet(path, expect=HEADER), [], None)
-    return [(item, code, by, value and as_typed(value)) for item, code, by, value, *_ in rows]
-
-
-def test_markup_and_formulas_stay_text(page, tmp_path):
-    codebook = {MARKUP: Code(MARKUP, MARKUP, ("no", MARKUP))}
-    begin(page, written(tmp_path, coding_form(Concept(name=MARKUP), PASSAGES, codebook, [])), f"../{MARKUP}")
+def test_markup_and_formulas_stay_text_through_a_file(page, elsewhere, tmp_path):
+    codebook, name = {MARKUP: Code(MARKUP, MARKUP, ("no", MARKUP))}, f"../{MARKUP}"
+    form = written(tmp_path, coding_form(Concept(name=MARKUP), PASSAGES, codebook, []))
+    begin(page, form, name)
     assert page.locator(".text:visible").inner_text() == MARKUP
     assert page.title() == f"Code passages: {MARKUP}"
-    press(page, "2", "Tab", "Tab")
+    press(page, "2", "Tab")
     page.keyboard.type("@note")
-    saved = save(page, tmp_path)
-    assert saved.parent == tmp_path and not page.locator("img").count()
-    assert codings(saved) == [("p1", MARKUP, f"../{MARKUP}", MARKUP)]
-    assert not any(cell and cell[0] in "=+-@" for row in read_sheet(saved).rows for cell in row.cells.values())
-
-
-def test_answers_outlast_the_page_and_a_newer_form_until_they_are_cleared(page, tmp_path):
-    concept = Concept(name="love")
-    form = written(tmp_path, coding_form(concept, PASSAGES, {}, []))
-    # A test's browser is private, and may drop what a file stored once no page has it open.
-    holder = page.context.new_page()
-    holder.goto(form.as_uri())
-    page.bring_to_front()
-    begin(page, form, "Ana")
-    press(page, "2", "Enter", "1", "Delete", "ArrowDown", "Space")
-    wait_until(lambda: holder.evaluate("({...localStorage})") == page.evaluate("({...localStorage})"))
-    page.reload()
-    assert page.get_by_role("status").inner_text() == "Page 2 of 2\n1 of 2 answered"
-    page.goto(written(tmp_path, coding_form(concept, PASSAGES[::-1], {}, [])).as_uri())
-    assert codings(save(page, tmp_path)) == [("p1", "love", "Ana", "yes")]
-    page.get_by_role("button", name="first without an answer").press("Enter")
-    assert page.locator(".text:visible").inner_text() == "Second."
-    press(page, "Enter", "Enter")
-    clear(page)
-    page.reload()
-    press(page, "Space", "Enter")  # a blank is no name
-    assert page.get_by_role("status").inner_text() == "0 of 2 answered" and page.locator("#annotator").is_visible()
+    first = save(page, tmp_path)
+    elsewhere.goto(form.as_uri())
+    load(elsewhere, first)
+    second = save(elsewhere, tmp_path)
+    assert first.read_bytes() == second.read_bytes()
+    assert first.parent == tmp_path and not page.locator("img").count() and not elsewhere.locator("img").count()
+    assert counted(first) == {(name, "p1"): MARKUP}
+    assert standing_notes(screened(first).rows)["note"].tolist() == ["@note"]
+    assert not any(cell and cell[0] in "=+-@" for row in read_sheet(first).rows for cell in row.cells.values())
 
 
 def test_a_browser_that_keeps_nothing_says_so_and_still_saves(page, tmp_path):
+    page = page.context.new_page()
     page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw Error('denied') }})")
     begin(page, written(tmp_path, coding_form(Concept(name="love"), PASSAGES, {}, [])), "Ana")
     press(page, "1")
     assert page.get_by_role("alert").is_visible()
-    assert codings(save(page, tmp_path)) == [("p1", "love", "Ana", "no")]
+    assert counted(save(page, tmp_path)) == {("Ana", "p1"): "no"}
 
 
-def test_naming_topics_carries_every_earlier_name(page, tmp_path):
-    topics = pd.DataFrame({"model_id": "m", "topic": [1, 2, 3], "words": ["a, b", "c, d", "e, f"]})
-    given = [
-        UserLabel("f", 2, "Sea", 9, None, ()),
-        UserLabel("f", 3, "Sea", 1, "lda_k5_s1", ("x", "y")),
-        UserLabel("f", 4, "Gone", 7, "m", ("z",)),
-    ]
-    page.goto(written(tmp_path, labels_form(topics.assign(label=["a", "Sea", "e"]), given, {"m"})).as_uri())
-    page.keyboard.type(MARKUP)
-    assert [(row.model_id, row.topic, row.words, row.label) for row in read_labels([save(page, tmp_path)])] == [
-        ("m", 1, ("a", "b"), MARKUP),
-        ("m", 2, ("c", "d"), "Sea"),
-        ("lda_k5_s1", 1, ("x", "y"), "Sea"),
-        ("m", 7, ("z",), "Gone"),
-    ]
+def test_arrows_scroll_and_change_no_answer(page, tmp_path):
+    begin(
+        page, written(tmp_path, coding_form(Concept(name="love"), PASSAGES.assign(text="Long. " * 2000), {}, [])), "A"
+    )
+    page.get_by_role("radio", name="no").click()
+    press(page, "ArrowDown", "ArrowDown", "ArrowDown")
+    assert ticked(page) == ["no"]
+    assert page.locator(".text:visible").evaluate("(text) => text.scrollTop") > 0
+    press(page, "ArrowRight")
+    assert ticked(page) == ["yes"]
+
+
+def test_a_digit_too_many_does_nothing_and_delete_takes_back_the_last(page, tmp_path):
+    begin(page, written(tmp_path, coding_form(Concept(name="love"), PASSAGES, CODEBOOK, [])), "Ana")
+    press(page, "2", "Delete")
+    assert ticked(page) == [None, None]
+    press(page, "1", "2", "1")
+    assert ticked(page) == ["no", "yes"]
+    press(page, "Backspace")
+    assert ticked(page) == ["no", None]
+    press(page, "1")
+    assert ticked(page) == ["no", "no"]
+
+
+def test_enter_that_is_held_turns_one_page_and_saves_one_file(page, tmp_path):
+    begin(page, written(tmp_path, coding_form(Concept(name="love"), PASSAGES, {}, [])), "Ana")
+    page.evaluate("() => { window.saves = 0; HTMLAnchorElement.prototype.click = () => window.saves++ }")
+
+    def hold_enter():
+        for _ in range(9):
+            page.keyboard.down("Enter")
+        page.keyboard.up("Enter")
+
+    press(page, "1")
+    hold_enter()
+    assert page.get_by_role("status").inner_text() == "Page 2 of 2\n1 of 2 answered"
+    to_last_page(page)
+    hold_enter()
+    press(page, "Enter")
+    assert page.evaluate("saves") == 1
+
+
+@pytest.mark.parametrize("used", [[], ["yes"], ["no"], ["yes", "no"], ["1", "0"], ["maybe", "yes"], ["a", "maybe"]])
+def test_no_answer_so_far_moves_a_key(used):
+    [task] = coding_form(Concept(name="love"), PASSAGES, {}, used).pages[0].tasks
+    assert list(task.digits.items()) == [("no", "1"), ("yes", "2")]
+    assert set(task.other_choices) == set(used) & {"a", "maybe"}
+
+
+@pytest.mark.parametrize(
+    ("sides", "keys"),
+    [
+        ({"yes": [1]}, {"0": "0", "1": "1"}),
+        ({"yes": ["ja"]}, {"nein": "1", "ja": "2"}),
+        ({"yes": ["village"], "no": ["town"]}, {"town": "1", "village": "2"}),
+    ],
+)
+def test_a_code_without_a_codebook_offers_the_concepts_sides(sides, keys):
+    assert coding_form(Concept(name="x", **sides), PASSAGES, {}, []).tasks[0].digits == keys
 
 
 def test_people_code_the_parts_of_a_derived_code():

@@ -4,9 +4,11 @@ import re
 import shutil
 
 from tellshow_assets.core.folders import SAMPLE
+from tellshow_assets.sheets import read_sheet
 from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.faults.runs import refresh
-from tellshow_assets_tests.forms.filling import begin, clear, offline_page, press, save
+from tellshow_assets_tests.forms.filling import begin, offline_page, press, save
+from tellshow_assets_tests.report.reader import Reader
 from tellshow_assets_tests.studies import ONE_LDA, make_study, query
 
 SETTINGS = f"""
@@ -28,9 +30,10 @@ def test_filled_forms_change_the_tables(tmp_path):
     refresh(study, report=False, checks=True)
     assert not query(study, "FROM agreement")
     _check_blinding(study, study / "results" / "forms")
+    blank = (study / "results" / "forms" / "annotate_love.html").read_bytes()
     with chromium() as browser, offline_page(browser) as page:
         related = _fill_every_form(page, study)
-    refresh(study, report=False, checks=True)
+    refresh(study, checks=True)
 
     agreement = dict(query(study, "SELECT statistic, value FROM agreement WHERE annotator_b = 'Zoé B.'"))
     assert (agreement["percent"], agreement["cohen_kappa"]) == (75, 0.5)
@@ -40,6 +43,25 @@ def test_filled_forms_change_the_tables(tmp_path):
     assert (struck.split(", "), rating) == (shown.split(", ")[0:3:2], "yes")
     assert query(study, "SELECT label FROM themes LIMIT 2") == [("Love & <b>money</b>",), ("The sea",)]
     assert not query(study, "FROM data_checks WHERE line IS NOT NULL OR check_name = 'files_readable'")
+    assert (study / "results" / "forms" / "annotate_love.html").read_bytes() == blank
+    _check_notes(study)
+
+
+def _check_notes(study):
+    notes = [(name, f"<i>Unsure</i>, says {name}") for name in ("Ana", "Zoé B.")]
+    signed = "\n".join(f"{name}: {note}" for name, note in notes)
+    assert query(study, "SELECT annotator, note FROM annotation_notes ORDER BY ALL") == notes
+    assert query(study, "SELECT notes FROM disagreements") == [(signed,)]
+    [disputed] = read_sheet(study / "results" / "sheets" / "adjudication.csv").rows
+    assert disputed.cells["annotators_notes"] == signed
+    with chromium() as browser:
+        reader = Reader(browser.new_page())
+        reader.open(study)
+        for view in (("validation",), ("concept", "love")):
+            reader.go(*view)
+            assert all(note in reader.text() for _, note in notes)
+        reader.click("td a[href*='/passage/']")
+        assert disputed.cells["item"] in reader.text()
 
 
 def _check_blinding(study, forms):
@@ -54,8 +76,9 @@ def _fill_every_form(page, study):
     for name, answers in {"Ana": "1122", "Zoé B.": "1222"}.items():
         begin(page, forms / "annotate_love.html", name)
         press(page, *(key for answer in answers for key in (answer, "Enter")))
+        press(page, *["Shift+Enter"] * 3, "Tab", "Tab")
+        page.keyboard.type(f"<i>Unsure</i>, says {name}")
         save(page, annotations)
-        clear(page)
     begin(page, forms / "questionnaire_love.html", "Ana")
     press(page, "Tab", "Space", "Tab", "Tab", "Space", "2")
     save(page, annotations)

@@ -10,9 +10,11 @@ from tellshow_assets.validation.annotations.codebook import read_codebook
 from tellshow_assets.validation.annotations.codings import COLUMNS, HEADER, read_codings
 from tellshow_assets.validation.annotations.consensus import annotators_values, item_values
 from tellshow_assets.validation.annotations.items import Items
+from tellshow_assets.validation.annotations.notes import standing_notes, with_notes
 from tellshow_assets.validation.annotations.spelling import one_spelling
 from tellshow_assets.validation.annotations.values import number, value_key
 from tellshow_assets.validation.concepts.features import read_features
+from tellshow_assets.validation.settings import Concept
 
 BOOKS = pd.DataFrame({"book_id": ["a/emma", "pg11"], "title": ["Emma", "Alice"], "file": ["a/emma.txt", "pg11.txt"]})
 ITEMS = Items(BOOKS, pd.DataFrame({"passage_id": ["p1f"], "book_id": ["pg11"]}))
@@ -101,6 +103,113 @@ def test_a_failed_attention_item_sets_aside_that_annotators_file(screened):
     found = screened(files, known={"1"})
     assert found.ok[["item", "annotator"]].to_numpy().tolist() == [["1", "anna"]]
     assert [fault[:3] for fault in found.faults] == [("attention_items_passed", "annotations/ben.csv", 3)]
+
+
+def saved(*answers):
+    """A file from a form, of Ana's item, value and hour."""
+    rows = [f"{item},love,{value},,Ana,2020-01-01T{hour}:00:00.000Z,\n" for item, value, hour in answers]
+    return "item,code,value,notes,annotator,answered_at,noted_at\n" + "".join(rows)
+
+
+FIRST_RELEASE = "item,code,value,notes,annotator\n1,love,{},,Ana\n"
+
+
+@pytest.mark.parametrize(
+    ("texts", "counts", "conflicts"),
+    [
+        ([saved((1, "no", 10)), saved((1, "yes", 11)), saved((1, "yes", 11))], ["yes"], 0),
+        ([saved((1, "nonsense", 10)), saved((1, "", 11))], [], 0),
+        ([saved((1, "no", 10)), saved((1, "yes", 11)).replace("Z", "+02:00")], ["no"], 0),
+        ([FIRST_RELEASE.format("no"), saved((1, "yes", 10))], ["yes"], 0),
+        (["id,love,annotator\n1,,Ana\n", "id,love,annotator\n1,no,Ana\n"], ["no"], 0),
+        ([FIRST_RELEASE.format("no"), FIRST_RELEASE.format("yes")], [], 2),
+        (["id,love,annotator\n1,no,Ana\n", saved((1, "yes", 10))], [], 2),
+        ([saved((1, "no", 10)), saved((1, "yes", 10))], [], 2),
+        ([saved((1, "no", 10)), saved((1, "yes", 11)).replace("2020-01-01T", "1/2/20 ")], [], 2),
+    ],
+)
+def test_the_newest_answer_wins_where_the_files_tell_which_that_is(screened, texts, counts, conflicts):
+    for order in (texts, texts[::-1]):
+        found = screened({f"{n}.csv": text for n, text in enumerate(order)})
+        assert found.ok["value"].tolist() == counts
+        assert [fault.check_name for fault in found.faults] == ["no_conflicting_duplicates"] * conflicts
+
+
+def test_attention_counts_by_the_newest_answer_and_for_earlier_copies(screened):
+    files = {"attention.csv": "id,love\ncheck,yes\n", "a.csv": saved((1, "no", 10))}
+    files["b.csv"] = saved((1, "no", 10), ("check", "no", 11))
+    assert screened(files).ok.empty
+    found = screened(files | {"c.csv": saved((1, "no", 10), ("check", "yes", 12))})
+    assert (found.ok["item"].tolist(), found.faults) == (["1"], [])
+
+
+def test_notes_are_kept_from_every_layout_and_need_no_answer(screened):
+    files = {
+        "wide.csv": "id,love,war,Comment\n1,yes,no,Both?\n2,,,Illegible\n",
+        "form.csv": "item,code,value,notes,annotator\n1,love,,Later,Ana\n1,war,,Later,Ana\n",
+        "alone.csv": "id,notes\n1,'=odd\n",
+        "adjudication.csv": "item,code,annotators_notes,adjudicated,notes\n1,love,Ana: Later,,To discuss\n2,love,x,,\n",
+    }
+    found = screened(files)
+    notes = standing_notes(found.rows)
+    assert not found.faults
+    assert notes[["item", "annotator", "note", "codes"]].to_numpy().tolist() == [
+        ["1", "Ana", "Later", "love | war"],
+        ["1", "adjudicated", "To discuss", "love"],
+        ["1", "alone", "=odd", ""],
+        ["1", "wide", "Both?", "love | war"],
+        ["2", "wide", "Illegible", "love | war"],
+    ]
+    [row] = with_notes(pd.DataFrame({"item": ["1"], "code": ["love"]}), notes).itertuples()
+    assert (row.annotators_notes, row.notes) == ("Ana: Later\nalone: =odd\nwide: Both?", "To discuss")
+
+
+@pytest.mark.parametrize(
+    ("values", "cells", "read"),
+    [
+        ("no|yes", "0 FALSE n Nein falsch 1 1.0 True y ja oui", "no " * 5 + "yes " * 6),
+        ("1|0", "no yes TRUE", "0 1 1"),
+        ("no|unsure|yes", "nein 1 0", "no"),
+        ("0|1|2", "yes no 1", "1"),
+        ("no|yes", "1 2 2", ""),
+        ("", "Yes 0 TRUE no 1", "Yes 0 Yes 0 Yes"),
+        ("", "0 1 2 no", "0 1 2 no"),
+    ],
+)
+def test_any_yes_or_no_counts_for_a_no_yes_code_and_for_no_other(screened, values, cells, read):
+    table = "id,love\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells.split()))
+    found = screened({"x.csv": table}, f"code,values\nlove,{values}\n")
+    assert found.ok["value"].tolist() == read.split()
+    assert not any("nearest" in fault.reason for fault in found.faults)
+
+
+@pytest.mark.parametrize(
+    ("values", "cell"), [("no|yes", "never"), ("no|yes", "-"), ("typical|odd", "atypical"), ("related|no", "unrelated")]
+)
+def test_no_message_suggests_what_may_be_the_opposite(screened, values, cell):
+    [fault] = screened({"x.csv": f"id,love\n1,{cell}\n"}, f"code,values\nlove,{values}\n").faults
+    assert "nearest" not in fault.reason and "Write one of" in fault.reason
+
+
+@pytest.mark.parametrize(
+    ("sides", "present", "absent", "neither"),
+    [
+        ({}, "1 TRUE ja", "0 FALSE nein town", "2"),
+        ({"yes": [True], "no": [False]}, "yes 1", "no 0", "town"),
+        ({"yes": [1]}, "yes 1.0", "no 0 2", ""),
+        ({"yes": ["no"]}, "0 nein", "1 yes", ""),
+    ],
+)
+def test_a_concepts_sides_take_any_yes_or_no(sides, present, absent, neither):
+    concept = Concept(name="love", **sides)
+    for cells, side in ((present, True), (absent, False), (neither, None)):
+        assert [concept.side(cell) for cell in cells.split()] == [side] * len(cells.split())
+
+
+def test_a_group_takes_any_yes_or_no(sheet):
+    code = read_codebook(sheet('code,values,groups\nA,falsch|wahr,\nB,no|yes,\nC,,"x: A, B = 0; y"\n'))["C"]
+    pairs = [("wahr", "yes"), ("falsch", "no"), ("falsch", "yes")]
+    assert [code.group_of({"A": a, "B": b}) for a, b in pairs] == ["x", "x", "y"]
 
 
 def test_adjudication_wins_then_the_majority(screened):

@@ -79,6 +79,39 @@ def test_relatedness_batches_and_a_careless_rater(model):
     assert {row["items"] for row in results.rating_agreement(valid)} == {3}
 
 
+def batches(model):
+    """Two batches, on themes that two sources have, and the right answers to their attention items."""
+    themes = pd.DataFrame({"passage_id": IDS, "theme": [f"theme {n // 4}" for n in range(60)]})
+    entries = model.relatedness(pd.concat([themes.assign(source="readers"), themes.assign(source="guides")]))
+    first, second = (rows["task_id"].tolist() for _, rows in pd.DataFrame(lay_out(entries, {})).groupby("sheet"))
+    right = {entry.task_id: entry.role[-1] for entry in ATTENTION_ENTRIES}
+    return pd.DataFrame(entries + ATTENTION_ENTRIES).assign(is_current=True), first, second, right
+
+
+def filled(file, task_ids, value, right, time=None):
+    return [Rating(task, "Ana", right.get(task, value), None, file, 2, time) for task in task_ids]
+
+
+@pytest.mark.parametrize("times", [(None, None), ("2020-01-01T10:00:00.000Z", "2020-01-01T11:00:00.000Z")])
+def test_one_rater_does_two_batches_and_each_task_counts_once(model, times):
+    key, first, second, right = batches(model)
+    answers = filled("a", first, "3", right, times[0]) + filled("b", second, "1", right, times[1])
+    ratings, faults = results.screen_ratings(answers, key)
+    valid = ratings[ratings["status"] == "ok"]
+    assert not faults and not list(results.rating_agreement(valid))
+    assert [row["n"] for row in results.rating_scores(valid, key)] == [15] * 3
+
+
+def test_two_versions_of_one_batch_conflict_unless_they_have_times(model):
+    key, first, _, right = batches(model)
+    task = next(task for task in first if task not in right)
+    answers = filled("a", [task], "1", right) + filled("b", first, "3", right)
+    assert [fault.file for fault in results.screen_ratings(answers, key)[1]] == ["a", "b"]
+    timed = [answer._replace(answered_at=f"2020-01-01T1{int(answer.file == 'b')}:00:00.000Z") for answer in answers]
+    ratings, faults = results.screen_ratings(timed, key)
+    assert (ratings["status"][0], faults) == ("replaced", [])
+
+
 def test_both_coefficients_of_the_questionnaire(model):
     entries = model.questionnaire("village", [1, 2])
     (first, words), (second, others) = ((entry.task_id, entry.shown.split(", ")) for entry in entries)

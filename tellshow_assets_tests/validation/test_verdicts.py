@@ -21,3 +21,14 @@ def test_a_word_list_that_passes_does_not_vouch_for_a_topic_that_raters_accept(p
     rated = pd.DataFrame([{"concept": "love", "model_id": "m", "topic": 1, "value": 1.0, "n": 3}])
     verdicts, topics = judge_concept(SimpleNamespace(**AGREED, **COUNTS), tests, rated, Validation())
     assert (verdicts["all three"].verdict, topics["topic"].tolist()) == (verdict, standing)
+
+
+def test_a_half_filled_questionnaire_counts_for_what_it_has():
+    tests = pd.DataFrame({"origin": "topic", "feature": "a topic", "model_id": "m", "topic": range(1, 12)})
+    tests = tests.assign(supported=tests["topic"] == 11, corrected_p=0.01, **A_TEST)
+    rated = tests[["model_id", "topic"]].assign(value=1.0, n=1)
+    concept = SimpleNamespace(**AGREED, **COUNTS)
+    verdict = judge_concept(concept, tests, rated[:10], Validation())[0]["topic to concept"]
+    assert verdict.verdict == "not yet tested"
+    assert "judged 10 of" in verdict.evidence and "yet to judge topic 11 of m" in verdict.evidence
+    assert judge_concept(concept, tests, rated[1:], Validation())[0]["topic to concept"].verdict == "supported"

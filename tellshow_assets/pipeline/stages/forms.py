@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tellshow_assets.core.digests import digest
 from tellshow_assets.corpus.tables import PASSAGES
 from tellshow_assets.forms.coding import coding_form
 from tellshow_assets.forms.labels import labels_form
@@ -11,8 +12,8 @@ from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.stages.validation import files
+from tellshow_assets.topics.label_rows import merged_rows
 from tellshow_assets.topics.tables import THEMES, TOPIC_MODELS, TOPICS
-from tellshow_assets.topics.user_labels import read_labels
 from tellshow_assets.validation.annotations.tables import ITEM_VALUES
 from tellshow_assets.validation.concepts.compare import of_code
 from tellshow_assets.validation.concepts.tables import DRAWN_PASSAGES
@@ -26,14 +27,15 @@ def _forms(inputs: Inputs) -> Built:
     forms = [*_naming(inputs), *_coding(inputs), *(rating_form(rows) for _, rows in sheets)]
     by_file = {f"forms/{form.name}.html": form for form in forms}
     rows = [(file, form.title, len(form.tasks)) for file, form in by_file.items()]
-    return Built({FORMS: rows}, files={file: render(form) for file, form in by_file.items()})
+    study = digest(inputs.folder)  # a copy is another study, so one that has moved has to offer its earlier answers
+    return Built({FORMS: rows}, files={file: render(form, study) for file, form in by_file.items()})
 
 
 def _naming(inputs: Inputs) -> Iterator[Form]:
     topics = inputs.sql(THEMES.query)
     if len(topics):
         models = set(inputs.sql("SELECT model_id FROM topic_models")["model_id"])
-        yield labels_form(topics, read_labels(list(inputs.files[sources.TOPIC_LABELS].values())), models)
+        yield labels_form(topics, merged_rows(list(inputs.files[sources.TOPIC_LABELS].values())), models)
 
 
 def _coding(inputs: Inputs) -> Iterator[Form]:

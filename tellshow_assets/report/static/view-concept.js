@@ -27,6 +27,7 @@ views.concept = async (name, options) => {
       ),
     ),
     annotations.some(Boolean) && section("Its annotations", annotations),
+    concept && notesSection(notesOn(data, concept.code)),
     candidates.length > 0 &&
       section("The candidates", candidatesTable(candidates), own(data.searches).map(searchResult)),
     thresholds && section("Finding it by a threshold", thresholds),
@@ -48,6 +49,13 @@ function codedItems(data, { code }) {
     [`Value of ${code}`, (row) => row.value, "wide"],
     ["Items", items],
   ]);
+}
+
+/** The notes beside a code, or beside any that it is derived from. */
+function notesOn(data, code) {
+  const withParts = (name) => [name, ...(data.codebook.find((row) => row.code === name)?.parts ?? []).flatMap(withParts)];
+  const codes = withParts(code);
+  return data.notes.filter((row) => row.codes.some((each) => codes.includes(each)));
 }
 
 function candidatesTable(rows) {

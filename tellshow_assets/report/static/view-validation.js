@@ -42,6 +42,7 @@ views.validation = async () => {
       ),
     data.agreement.length > 0 &&
       section("Agreement", studyChart(data, "agreement"), agreementTable(data, data.agreement)),
+    notesSection(data.notes),
     section(
       "Data checks",
       table(
@@ -56,6 +57,20 @@ views.validation = async () => {
     ),
   ];
 };
+
+function notesSection(rows) {
+  const item = (row) => {
+    if (row.book == null) return row.item;
+    const book = study.books[row.book];
+    return row.passage_id ? link(address("passage", row.passage_id), "A passage of ", h("cite", book.title)) : bookLink(book);
+  };
+  const columns = [
+    ["On", item, "wide"],
+    ["Annotator", (row) => row.annotator, "small.roomy"],
+    ["Note", (row) => row.note ?? h("span.gloss", "Left out, since it may quote a book."), "long"],
+  ];
+  return rows.length > 0 && section("Annotators’ notes", table(rows, columns, 10));
+}
 
 function agreementTable(data, rows) {
   const groups = [...groupBy(rows, (row) => JSON.stringify([row.code, row.annotator_a, row.annotator_b])).values()];

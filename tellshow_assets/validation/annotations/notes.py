@@ -6,13 +6,17 @@ from tellshow_assets.sheets.times import NOTED_AT
 from tellshow_assets.validation.annotations.codings import ADJUDICATED
 from tellshow_assets.validation.annotations.newest import outdated
 
+BETWEEN = " | "
+
 
 def standing_notes(codings: pd.DataFrame) -> pd.DataFrame:
     """Each note once, with the codes beside which it stands. One that was rewritten or emptied since is left out."""
     rewritten = outdated(codings, ["item", "code", "annotator"], NOTED_AT)
     noted = codings.drop(rewritten).dropna(subset="note")
     return noted.groupby(["item", "annotator", "note"], as_index=False).agg(
-        codes=("code", lambda codes: sorted(set(codes) - {""})), file=("file", "last"), line=("line", "last")
+        codes=("code", lambda codes: BETWEEN.join(sorted(set(codes) - {""}))),
+        file=("file", "last"),
+        line=("line", "last"),
     )
 
 
@@ -21,7 +25,8 @@ def with_notes(disputed: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
     is_own = notes["annotator"] == ADJUDICATED
     signed = [f"{note.annotator}: {note.note}" for note in notes.itertuples()]
     of_annotators = notes.assign(note=signed)[~is_own].groupby("item")["note"].agg("\n".join)
-    own = notes[is_own].explode("codes").groupby(["item", "codes"])["note"].agg("\n".join).to_dict()
+    by_code = notes.assign(code=[codes.split(BETWEEN) for codes in notes["codes"]])[is_own].explode("code")
+    own = by_code.groupby(["item", "code"])["note"].agg("\n".join).to_dict()
     return disputed.assign(
         annotators_notes=disputed["item"].map(of_annotators.to_dict()),
         notes=[own.get((row.item, row.code)) for row in disputed.itertuples()],

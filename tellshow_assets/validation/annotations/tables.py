@@ -60,7 +60,7 @@ ANNOTATION_NOTES = Table(
     "What annotators noted of an item, answered or not. Of a note that was rewritten in a form, the newest wording.",
     (
         ITEM,
-        Column("codes", "VARCHAR[]", "The codes beside which it was written."),
+        Column("codes", "VARCHAR", "The codes beside which it was written, with | between."),
         ANNOTATOR,
         NOTE,
         optional(BOOK_ID),
