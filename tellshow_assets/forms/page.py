@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -85,9 +86,9 @@ class Form:
         return [task for page in self.pages for task in page.tasks]
 
 
-def render(form: Form, study: str) -> bytes:
-    """`study` is a mark that keeps the browser's answers apart from those to another study's form of this name."""
-    return _template().render(form=form, settings=_settings(form) | {"study": study}).encode()
+def render(form: Form, study_marks: Sequence[str]) -> bytes:
+    """`study_marks` tell this study from another whose form is put in the same place. Some must outlast a rerun."""
+    return _template().render(form=form, settings=_settings(form) | {"studyMarks": study_marks}).encode()
 
 
 def _settings(form: Form) -> dict[str, Any]:

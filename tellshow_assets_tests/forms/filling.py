@@ -70,8 +70,8 @@ def to_last_page(page):
         page.locator("#next").press("Enter")
 
 
-def written(folder, form, study="study"):
-    (path := folder / f"{study} {form.name}.html").write_bytes(render(form, study))
+def written(folder, form, study="study", marks=("m1", "m2")):
+    (path := folder / f"{study} {form.name}.html").write_bytes(render(form, marks))
     return path
 
 

@@ -120,7 +120,7 @@ def test_a_rerun_drops_no_answer_from_the_next_file(page, holder, form, tmp_path
     begin(page, form, "Ana")
     press(page, "2", "Enter", "1")
     wait_for_storage(page, holder)
-    page.goto(written(tmp_path, love("p4", "p2", no=["never"])).as_uri())
+    page.goto(written(tmp_path, love("p4", "p2", no=["never"]), marks=["m0", "m1"]).as_uri())
     click(page, "Go on as Ana (2 answers)")
     assert "1 answer to tasks that this form no longer has" in page.locator("#carried").inner_text()
     click(page, "first without an answer")
@@ -183,11 +183,14 @@ def test_two_studies_stay_apart_and_a_moved_one_is_offered_its_answers(page, hol
     assert page.locator("#elsewhere").inner_text() == ""
 
 
-def test_answers_that_fit_no_task_of_a_moved_study_can_still_be_saved(page, holder, form, tmp_path):
+def test_another_studys_form_in_the_same_place_takes_no_answer_and_strands_none(page, holder, form, tmp_path):
     begin(page, form, "Ana")
     press(page, "2")
     wait_for_storage(page, holder)
-    page.goto(written(tmp_path, love("p9"), "moved").as_uri())
+    begin(page, written(tmp_path, love("p9"), marks=["other"]), "Ana")
+    press(page, "1")
+    assert counted(save(page, tmp_path)) == anas(p9="no")
+    click(page, "Not you?")
     with page.expect_download() as started:
         click(page, "Save them as a file")
     started.value.save_as(tmp_path / "rescued.csv")

@@ -45,7 +45,8 @@ function mergeIn(name, others) {
 }
 
 /** Now, or just after these times if they came from a clock that is ahead. */
-const after = (times) => new Date(Math.max(Date.now(), ...times.map((time) => Date.parse(time) + 1 || 0))).toISOString();
+const after = (times) =>
+  new Date(Math.max(Date.now(), ...times.map((time) => Date.parse(time) + 1 || 0))).toISOString();
 
 /** Change some cells of a task's row, and take back the rows of earlier files that it replaces. */
 function change(cells, changes, replaces = []) {

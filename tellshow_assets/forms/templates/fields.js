@@ -50,7 +50,11 @@ function setAnswer(task, answer) {
 function keep(input) {
   const [task, { column }] = [input.closest(".task"), input.dataset];
   if (input.closest(".answer")) return setAnswer(task, input.value.trim());
-  const value = task ? all(".words :checked", task).map((word) => word.value).join(", ") : input.value.trim();
+  const value = task
+    ? all(".words :checked", task)
+        .map((word) => word.value)
+        .join(", ")
+    : input.value.trim();
   for (const each of task ? [task] : all(".task", input.closest("section"))) {
     change(cellsOf.get(each), { [column]: value });
   }

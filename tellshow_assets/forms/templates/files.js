@@ -18,13 +18,17 @@ function rowsToSave(rows) {
 function download(name, rows) {
   const by = name && name.replace(/[^\p{L}\p{N}-]+/gu, "_").slice(0, 40);
   const now = new Date().toLocaleString("sv").replace(" ", "_").replaceAll(":", ""); // Swedish puts the year first
-  const text = toCsv(COLUMNS, rows.map((row) => ({ ...row, annotator: name })));
+  const text = toCsv(
+    COLUMNS,
+    rows.map((row) => ({ ...row, annotator: name })),
+  );
   const link = document.createElement("a");
   link.download = `${[settings.name, by, now].filter(Boolean).join("_")}.csv`;
   link.href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" })); // the mark is for Excel
   link.click();
   say(`Saved ${link.download} among your downloads.`);
-  byId("said").focus({ preventScroll: true }); // off the button, so that a further Enter saves no copy
+  // Off the button, so that a further Enter saves no copy and a digit goes on answering.
+  (pages[at].querySelector(".task:not(.answered)") ?? byId("said")).focus({ preventScroll: true });
 }
 
 function save() {
@@ -64,8 +68,8 @@ function load(rows) {
   begin(name);
   const now = rowsOf(name);
   const overruled = rows.filter((row) => row[settings.answer] && differ(row, now.get(keyOf(row)))).length;
-  const loaded = some(rows.filter((row) => row[settings.answer]).length, settings.forAnnotator ? "answer" : "name");
-  return `loaded ${loaded}.${overruled ? ` For ${overruled}, this browser's answer or note stays: the file's is no newer.` : ""}`;
+  const kept = overruled ? ` For ${overruled}, this browser's answer or note stays: the file's is no newer.` : "";
+  return `loaded ${countOf(rows)}.${kept}`;
 }
 
 const isoTime = (text) => (/^\d{4}-/.test(text) && Date.parse(text) ? new Date(text).toISOString() : "");

@@ -2,6 +2,8 @@
 
 const pages = all("section");
 const some = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const countOf = (rows) =>
+  some(rows.filter((row) => row[settings.answer]).length, settings.forAnnotator ? "answer" : "name");
 let at = 0;
 
 function say(message) {

@@ -10,17 +10,29 @@ function sittings() {
   const found = [...groups.values()].map((group) => ({
     name: group[0].name,
     rows: group.map((entry) => entry.row),
-    isHere: group[0].study === settings.study,
+    isHere: group[0].study === STUDY,
     isSaved: group.every((entry) => entry.saved),
-    origin: `another study, or this one before it was moved: ${decodeURIComponent(group[0].place)}`,
+    origin: `another copy of this form, perhaps in another study: ${readable(group[0].place)}`,
   }));
   return [...found, firstReleaseSitting()].sort((one, other) => one.name.localeCompare(other.name));
 }
 
+function readable(path) {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
 // What was taken over is not offered again until it changes. The other form still has it.
-const OFFERED = `tellshow-offered/${settings.name}/${settings.study}/`;
+const OFFERED = `tellshow-offered/${settings.name}/${STUDY}/`;
 const offerKey = ({ name, origin }) => `${OFFERED}${name} ${origin}`;
-const offerState = ({ rows }) => rows.map((row) => JSON.stringify(row)).sort().join();
+const offerState = ({ rows }) =>
+  rows
+    .map((row) => JSON.stringify(row))
+    .sort()
+    .join();
 
 function isWorthOffering(sitting) {
   if (storedUnder(OFFERED).get(offerKey(sitting)) === offerState(sitting)) return false;
@@ -36,7 +48,6 @@ function element(tag, ...content) {
 }
 
 const button = (text, onclick) => Object.assign(element("button", text), { type: "button", onclick });
-const countOf = (rows) => some(rows.filter(hasContent).length, settings.forAnnotator ? "answer" : "name");
 
 function showSittings() {
   const found = sittings();
@@ -53,7 +64,11 @@ function offer(sitting) {
     button("Save them as a file", () => download(name, rows)),
   ];
   const buttons = Object.assign(element("p", ...actions.filter(Boolean)), { className: "buttons" });
-  return element("li", element("p", `This browser has ${countOf(rows)}${name && ` by ${name}`} from ${origin}`), buttons);
+  return element(
+    "li",
+    element("p", `This browser has ${countOf(rows)}${name && ` by ${name}`} from ${origin}.`),
+    buttons,
+  );
 }
 
 function takeOver(sitting) {

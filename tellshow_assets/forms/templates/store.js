@@ -34,12 +34,16 @@ function entries() {
   return [...texts.values()].map((text) => JSON.parse(text));
 }
 
+// Answers belong to a form's place and to a mark of its study: the one that is in use here, or else the first.
+const studies = settings.studyMarks.map((mark) => `${location.pathname} ${mark}`);
+const STUDY = entries().find((entry) => studies.includes(entry.study))?.study ?? studies[0];
+
 const entriesOf = (name) =>
-  entries().filter((entry) => entry.study === settings.study && personOf(entry.name) === personOf(name));
+  entries().filter((entry) => entry.study === STUDY && personOf(entry.name) === personOf(name));
 
 /** `saved` is the form's version when the row last went into a file, if it has not changed since. */
 function putEntry(name, row, saved = "") {
-  const entry = { study: settings.study, name, row, saved, place: location.pathname };
+  const entry = { study: STUDY, name, row, saved, place: location.pathname };
   const [key, text] = [entryKey(entry), JSON.stringify(entry)];
   if (stored((store) => store.setItem(key, text))) unkept.delete(key);
   else unkept.set(key, text);

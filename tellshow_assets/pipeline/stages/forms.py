@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from tellshow_assets.core.digests import digest
 from tellshow_assets.corpus.tables import PASSAGES
 from tellshow_assets.forms.coding import coding_form
 from tellshow_assets.forms.labels import labels_form
@@ -27,8 +26,9 @@ def _forms(inputs: Inputs) -> Built:
     forms = [*_naming(inputs), *_coding(inputs), *(rating_form(rows) for _, rows in sheets)]
     by_file = {f"forms/{form.name}.html": form for form in forms}
     rows = [(file, form.title, len(form.tasks)) for file, form in by_file.items()]
-    study = digest(inputs.folder)  # a copy is another study, so one that has moved has to offer its earlier answers
-    return Built({FORMS: rows}, files={file: render(form, study) for file, form in by_file.items()})
+    # Ids are hashes, so the very first stays among these even when the corpus grows tenfold.
+    marks = inputs.sql("SELECT passage_id FROM passages ORDER BY passage_id LIMIT 50")["passage_id"].tolist()
+    return Built({FORMS: rows}, files={file: render(form, marks) for file, form in by_file.items()})
 
 
 def _naming(inputs: Inputs) -> Iterator[Form]:

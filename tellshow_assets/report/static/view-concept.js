@@ -53,7 +53,10 @@ function codedItems(data, { code }) {
 
 /** The notes beside a code, or beside any that it is derived from. */
 function notesOn(data, code) {
-  const withParts = (name) => [name, ...(data.codebook.find((row) => row.code === name)?.parts ?? []).flatMap(withParts)];
+  const withParts = (name) => [
+    name,
+    ...(data.codebook.find((row) => row.code === name)?.parts ?? []).flatMap(withParts),
+  ];
   const codes = withParts(code);
   return data.notes.filter((row) => row.codes.some((each) => codes.includes(each)));
 }

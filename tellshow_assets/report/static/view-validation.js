@@ -62,7 +62,9 @@ function notesSection(rows) {
   const item = (row) => {
     if (row.book == null) return row.item;
     const book = study.books[row.book];
-    return row.passage_id ? link(address("passage", row.passage_id), "A passage of ", h("cite", book.title)) : bookLink(book);
+    return row.passage_id
+      ? link(address("passage", row.passage_id), "A passage of ", h("cite", book.title))
+      : bookLink(book);
   };
   const columns = [
     ["On", item, "wide"],

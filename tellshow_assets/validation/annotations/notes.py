@@ -20,13 +20,18 @@ def standing_notes(codings: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _each_line_once(notes: pd.Series) -> str:
+    """An earlier sheet's note comes back as a part of a later one's."""
+    return "\n".join(dict.fromkeys(line for note in notes for line in note.splitlines()))
+
+
 def with_notes(disputed: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
     """Adds all annotators' notes on each item, and in `notes` the adjudicator's own on that code."""
     is_own = notes["annotator"] == ADJUDICATED
     signed = [f"{note.annotator}: {note.note}" for note in notes.itertuples()]
     of_annotators = notes.assign(note=signed)[~is_own].groupby("item")["note"].agg("\n".join)
     by_code = notes.assign(code=[codes.split(BETWEEN) for codes in notes["codes"]])[is_own].explode("code")
-    own = by_code.groupby(["item", "code"])["note"].agg("\n".join).to_dict()
+    own = by_code.groupby(["item", "code"])["note"].agg(_each_line_once).to_dict()
     return disputed.assign(
         annotators_notes=disputed["item"].map(of_annotators.to_dict()),
         notes=[own.get((row.item, row.code)) for row in disputed.itertuples()],
