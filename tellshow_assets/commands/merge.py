@@ -55,7 +55,7 @@ def _is_at_hand(name: str, path: Path, study: Study, have: set[tuple[str, str]])
 
 
 def _names(target: Path, content: str) -> list[Path]:
-    return [target, target.with_stem(f"{target.stem} ({content[:6]})")]
+    return [target, target.with_stem(f"{target.stem} (copy {content[:6]})")]
 
 
 def _place(target: Path, path: Path, theirs: Study) -> Path | None:

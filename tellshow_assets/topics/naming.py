@@ -22,6 +22,8 @@ def name_topics(labels: Sequence[UserLabel], ties: Ties) -> tuple[dict[tuple[str
             continue
         first = named.setdefault((topic.model_id, topic.topic), row)
         if first.label != row.label:
-            reason = f"This topic is labelled {first.label!r} already, in line {first.line}. Remove one of the rows."
+            reason = (
+                f"This topic is labelled {first.label!r} already, in {first.file}, line {first.line}. Remove one row."
+            )
             problems.append(Problem(row.file, row.line, reason))
     return {topic: row.label for topic, row in named.items()}, problems

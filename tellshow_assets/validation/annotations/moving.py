@@ -1,6 +1,7 @@
 """Finding an annotated passage again, in another edition of its book or among passages of another length."""
 
 import re
+import textwrap
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -62,3 +63,13 @@ def crowded_out(places: Mapping[str, Place], annotated: Iterable[str]) -> set[st
         if holder is not place and not (holder.is_same and place.is_same):
             left_out.add(old_id)
     return left_out
+
+
+def why_lost(old_id: str, taken: str, text: str) -> str:
+    """`taken` is the passage that it would have moved to, if any."""
+    cause = f"is now part of {taken}, which has codes of its own" if taken else "is in none of the books now"
+    opening = f" It begins {textwrap.shorten(text, 160, placeholder='…')!r}." if text else ""
+    return (
+        f"The passage {old_id} {cause}, so its codes count for agreement only.{opening} The table moved_passages has "
+        "its text. Its codes count again if you go back to the earlier book or `passage_words`."
+    )
