@@ -7,6 +7,9 @@ import pytest
 from tellshow_assets.commands.cli import main
 from tellshow_assets.core.folders import REPORT, SAMPLE
 from tellshow_assets.defs.build import MISTAKE, defs_or_mistake
+from tellshow_assets.pipeline.catalogue import study_graph
+from tellshow_assets.pipeline.state import State
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
 from tellshow_assets_tests.defs.dagster_view import RESULTS, View, failures, out_of_date, rebuilt
 from tellshow_assets_tests.faults.runs import quickly, refresh
@@ -53,6 +56,16 @@ def test_each_edit_marks_only_what_reads_it_and_says_why(view):
     assert {"embeddings", "retellings_fake_summarize"}.isdisjoint(marked_by("vocabulary.min_length = 5"))
     settings.write_text(f"{before}\nconcurrency = 3\ntimeout = 9", "utf-8")
     assert view.reload().unsynced() == marked_by("") == {}
+
+
+@pytest.mark.parametrize(("setting", "file"), [("showtell.model", "model.onnx"), ("vocabulary.pipeline", "meta.json")])
+def test_a_model_on_disk_counts_by_its_files(tmp_path, setting, file):
+    (make_study(tmp_path, settings=f'{setting} = "own"') / "own").mkdir()
+    versions = []
+    for content in ("first", "retrained"):
+        (tmp_path / "own" / file).write_text(content)
+        versions.append(State(study := load_study(tmp_path), study_graph(study)).basis("embeddings"))
+    assert versions[0] != versions[1]
 
 
 def test_looking_again_tells_dagster_nothing_new(view):

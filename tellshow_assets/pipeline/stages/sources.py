@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tellshow_assets import sheets
+from tellshow_assets.core.digests import content_digest
 from tellshow_assets.core.folders import files_under
 from tellshow_assets.core.record import record_files
 from tellshow_assets.corpus.formats import registered_code
@@ -65,12 +66,31 @@ def _of_concepts(name: str, *keys: str, files: Callable[[Concept], Iterable[str]
     return Source(name, tuple(f"concept.{key}" for key in ("name", *keys)), named)
 
 
-def language_model(name: str, lm: LanguageModel) -> Source:
-    """A model on disk counts by its files' sizes and dates, since it may have many gigabytes."""
+def _sizes_and_dates(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
+    """A model on disk counts by these, since it may have many gigabytes."""
+    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
 
+
+def _embedder(study: Study) -> object:
+    return _sizes_and_dates(model_files(LanguageModel(model=study.settings.showtell.model), study.folder))
+
+
+def _pipelines(study: Study, names: Iterable[str]) -> object:
+    """Those that are folders, by the file in which spaCy describes each."""
+    return [content_digest(path) for name in names for path in sorted((study.folder / name).rglob("meta.json"))]
+
+
+def _taggers(study: Study) -> object:
+    return _pipelines(study, [study.settings.vocabulary.pipeline, *study.settings.vocabulary.pipelines.values()])
+
+
+def _vectors(study: Study) -> object:
+    return _pipelines(study, study.settings.validation.vectors.values())
+
+
+def language_model(name: str, lm: LanguageModel) -> Source:
     def described(study: Study) -> object:
-        stats = ((path.name, path.stat()) for path in model_files(lm, study.folder))
-        return lm.model_dump(exclude=_ONLY_HOW_ASKED), [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats]
+        return lm.model_dump(exclude=_ONLY_HOW_ASKED), _sizes_and_dates(model_files(lm, study.folder))
 
     def imported(study: Study) -> Files:
         return {lm.file: study.folder / lm.file} if lm.backend == "import" and lm.file else {}
@@ -99,14 +119,14 @@ FREQUENT_TAGS = Source.setting("labels.frequent")
 MAX_FAILURES = Source.setting("retell.max_failures")
 LANGUAGE = Source.setting("retell.language")
 _NAMING = ("names", "keep", "pipeline", "pipelines")
-NAMES = Source("vocabulary.names", tuple(f"vocabulary.{key}" for key in _NAMING))
+NAMES = Source("vocabulary.names", tuple(f"vocabulary.{key}" for key in _NAMING), value=_taggers)
 FILTERS = Source(
     "vocabulary.filters", tuple(f"vocabulary.{key}" for key in Vocabulary.model_fields if key not in _NAMING)
 )
 VOCABULARY = (NAMES, FILTERS)
 LEMMAS = Source.setting("lda.lemmas")
 CHUNKS = Source.setting("lda.chunk_words")
-EMBEDDER = Source.setting("showtell")
+EMBEDDER = Source("showtell", ("showtell",), value=_embedder)
 K = Source.setting("topics.k")
 SEEDS = Source.setting("topics.seeds")
 SEED_WORDS = Source.setting("topics.seed_words")
@@ -114,7 +134,7 @@ ITERATIONS = Source.setting("topics.iterations")
 ANNOTATOR_COLUMNS = Source.setting("validation.annotator_columns")
 MIN_AGREEMENT = Source.setting("validation.min_agreement")
 TESTS = Source("validation.tests", ("validation.min_class", "validation.significance", "validation.resamples"))
-VECTORS = Source.setting("validation.vectors")
+VECTORS = Source("validation.vectors", ("validation.vectors",), value=_vectors)
 RATINGS = Source("validation.ratings", ("validation.ratings", "validation.rated_models", "validation.rated_passages"))
 CODES = _of_concepts("concept.codes", "column", "features", files=lambda concept: concept.features)
 SIDES = _of_concepts("concept.values", "yes", "no")
