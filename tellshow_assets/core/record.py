@@ -75,6 +75,15 @@ class Record(ExitStack):
                 path.unlink()
         self._entries.pop(kind, None)
 
+    def prune(self, kind: str) -> None:
+        """Remove this copy's own files in which every entry has been superseded."""
+        standing = {(entry.at, entry.key) for entry in self._of(kind).values()}
+        *backups, folder = self.folders(kind)
+        for path in [path for backup in backups for path in backup.glob("*.jsonl")]:
+            if standing.isdisjoint(entry[:2] for entry in map(_entry, _lines_of(path)) if entry):
+                (folder / path.name).unlink(missing_ok=True)
+                path.unlink()
+
     def restore(self) -> None:
         """Bring back this copy's own files, as when git has gone to a commit that lacks them."""
         if stub := next(self._folder.glob("*/.*.icloud"), None):

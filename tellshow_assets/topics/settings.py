@@ -32,7 +32,7 @@ class Vocabulary(Section):
     min_documents: int | None = Field(
         None, ge=1, description="Remove words that fewer texts have. Unset: 2 to 5, by the number of texts."
     )
-    max_share: float = Field(1, gt=0, le=1, description="Remove words that a greater share of texts have.")
+    max_share: float = Field(1.0, gt=0, le=1, description="Remove words that a greater share of texts have.")
 
     @model_validator(mode="before")
     @classmethod

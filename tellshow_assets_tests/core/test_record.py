@@ -80,6 +80,14 @@ def test_what_is_there_already_is_not_written_again(tmp_path):
     assert len(record_files(written(written(tmp_path, ENTRIES), ENTRIES) / "record")) == 1
 
 
+def test_pruning_removes_only_files_that_are_wholly_superseded(tmp_path):
+    for entries in ({"a": 1, "b": 1}, {"a": 2}, {"a": 3}):
+        written(tmp_path, entries)
+    with Record(tmp_path / "record", tmp_path / "backup") as record:
+        record.prune("kind")
+    assert (read(tmp_path), len(record_files(tmp_path / "record"))) == ({"b": 1, "a": 3}, 2)
+
+
 def test_spending_adds_up_over_runs_and_copies(tmp_path):
     for name in ("ours", "theirs", "theirs"):
         with Record(tmp_path / name) as record:

@@ -15,6 +15,7 @@ from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.publishing import publish
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.study import load_study
+from tellshow_assets.topics.lineage import OUTLINES
 from tellshow_assets_tests.fake_server import user_message
 from tellshow_assets_tests.faults.runs import in_child, no_report, quickly
 from tellshow_assets_tests.people.work import killed_run, new_edition, reasons, spent, tidy_up, update, write_rows
@@ -37,6 +38,7 @@ class Copy:
 
 def own_files(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
+    paths = (path for path in paths if path.parent.name != OUTLINES)  # those of earlier fits are pruned
     return {
         path: path.read_bytes() for path in paths if path.relative_to(folder).parts[0] not in (".tellshow", "results")
     }

@@ -17,7 +17,7 @@ from tellshow_assets.pipeline.stages.validation.files import load_codebook
 from tellshow_assets.pipeline.stages.validation.loading import (
     CANDIDATES,
     ITEMS,
-    by_content,
+    as_first_named,
     candidate_scores,
     candidate_topics,
     chosen_topics,
@@ -69,7 +69,7 @@ def _test(
     """A concept's row of `concepts`, its tests, and its faults."""
     settings, scored = inputs.settings.validation, {item for scores in outside.values() for item in scores.index}
     unit, labelled = labelled_items(of_code(annotated.values, concept), concept, scored)
-    items = by_content(inputs, on_a_side(labelled))
+    items = as_first_named(inputs, on_a_side(labelled))
     candidates = [*_own_candidates(inputs, concept, unit, items), *_outside(concept, outside)]
     columns, scores = _joined(candidates, items)
     items = items[scores.notna().any(axis=1)]

@@ -15,9 +15,9 @@ from tellshow_assets.core.spelling import file_name
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.stage import Built, Stage
 from tellshow_assets.pipeline.stages import sources
-from tellshow_assets.pipeline.stages.loading import all_passages, load_book_names
+from tellshow_assets.pipeline.stages.loading import all_passages
 from tellshow_assets.pipeline.stages.validation import files, keys
-from tellshow_assets.pipeline.stages.validation.loading import ITEMS, moved_ids, todays_spelling
+from tellshow_assets.pipeline.stages.validation.loading import ITEMS, first_ids, moved_ids, todays_spelling
 from tellshow_assets.pipeline.stages.validation.moving import remember_passages
 from tellshow_assets.sheets.sheet import name_key
 from tellshow_assets.sheets.write import csv_bytes
@@ -34,7 +34,7 @@ _RECORDED = DRAWN_PASSAGES.names[:-2]
 
 def _draw(inputs: Inputs) -> Built:
     passages = all_passages(inputs).query("kind == 'chunk'").reset_index(drop=True)
-    passages["lot"] = passages["book_id"].replace(_first_ids(inputs)).map(digest)
+    passages["lot"] = passages["book_id"].replace(first_ids(inputs)).map(digest)
     concordance = cache(lambda: Concordance(passages["text"].tolist()))
     keywords, draws, sheets, notes = [], [], {}, []
     for concept in (each for each in inputs.settings.concept if each.keywords or each.annotate):
@@ -60,14 +60,6 @@ def _draw(inputs: Inputs) -> Built:
     every = every.astype({"probability": float, "stratum_size": int}).join(today[["sheet", "sheet_row"]])
     every = every[every["passage_id"].isin(passages["passage_id"]) & every["concept"].isin(today["concept"])]
     return Built({DRAWN_PASSAGES: every, KEYWORDS: keywords}, notes, files=sheets | kept)
-
-
-def _first_ids(inputs: Inputs) -> dict[str, str]:
-    """The id that each renamed book first had, so that it keeps its lot."""
-    former = load_book_names(inputs).query("is_former").drop_duplicates("book_id")
-    return {
-        book_id: str(PurePosixPath(file).with_suffix("")) for book_id, file in former[["book_id", "file"]].to_numpy()
-    }
 
 
 def _keywords(

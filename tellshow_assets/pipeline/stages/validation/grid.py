@@ -7,7 +7,6 @@ from itertools import product
 import pandas as pd
 
 from tellshow_assets.core.spelling import file_name
-from tellshow_assets.corpus.tables import BOOK_FILES
 from tellshow_assets.pipeline.inputs import Inputs
 from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.pipeline.source import only
@@ -15,6 +14,7 @@ from tellshow_assets.pipeline.stage import Built, From, Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.stages.fitting import outcomes
 from tellshow_assets.pipeline.stages.loading import (
+    BOOK_NAMES,
     MODELS,
     SAMPLE,
     all_passages,
@@ -22,7 +22,7 @@ from tellshow_assets.pipeline.stages.loading import (
     load_passages,
     passage_facts,
 )
-from tellshow_assets.pipeline.stages.validation.loading import by_content, model_ids
+from tellshow_assets.pipeline.stages.validation.loading import as_first_named, model_ids
 from tellshow_assets.pipeline.stages.vocabulary import tagged_texts
 from tellshow_assets.topics.chunks import chunks_around
 from tellshow_assets.topics.method import Material
@@ -49,7 +49,7 @@ def grid_stage(retold: Sequence[str]) -> Stage:
         "Chooses k, prompt, chunk length, priors and topic on half of the annotated books, and tests on the rest.",
         partial(_search, retold),
         writes=[GRID_SEARCH],
-        reads=[*SAMPLE, BOOK_FILES, ITEM_VALUES, CONCEPTS, From(DOCUMENTS, retold), *MODELS],
+        reads=[*SAMPLE, *BOOK_NAMES, ITEM_VALUES, CONCEPTS, From(DOCUMENTS, retold), *MODELS],
         sources=[
             *(sources.GRIDS, sources.CODES, sources.SIDES, sources.CANDIDATES),
             *(sources.TESTS, *sources.VOCABULARY, sources.LEMMAS, sources.ITERATIONS),
@@ -72,7 +72,9 @@ def _search(retold: Sequence[str], inputs: Inputs) -> Built:
             for described, fit in _models(inputs, retold, concept, concept.grid)
         )
         resamples = inputs.settings.validation.resamples
-        found = [] if concept.name in blocked else search(scored, by_content(inputs, on_a_side(labelled)), resamples)
+        found = (
+            [] if concept.name in blocked else search(scored, as_first_named(inputs, on_a_side(labelled)), resamples)
+        )
         notes += [] if found else [f"{concept.name} has no grid search, since its annotations are too few or fail."]
         if found:
             note_test(

@@ -1,6 +1,7 @@
 """What the stages of a concept load: its annotated items, its models, and their scores."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 import pandas as pd
 
@@ -73,8 +74,16 @@ def todays_spelling(inputs: Inputs, name: str) -> str:
     return next((each.name for each in inputs.settings.concept if file_name(each.name) == file_name(name)), name)
 
 
-def by_content(inputs: Inputs, items: pd.DataFrame) -> pd.DataFrame:
-    """With books told apart and put in order by their texts, so that renaming a file changes no resample."""
-    books = inputs.sql("SELECT book_id, min(digest) AS digest FROM book_files GROUP BY 1")
-    books = items["book"].replace(dict(books.to_numpy()))
-    return items.assign(book=books).sort_values("book", kind="stable")
+def first_ids(inputs: Inputs) -> dict[str, str]:
+    """From BOOK_NAMES: the id that each renamed book first had, so that renaming changes no draw."""
+    former = load_book_names(inputs).query("is_former").drop_duplicates("book_id")
+    files = dict(former[["book_id", "file"]].to_numpy())
+    return {book_id: str(PurePosixPath(file).with_suffix("")) for book_id, file in files.items()}
+
+
+def as_first_named(inputs: Inputs, items: pd.DataFrame) -> pd.DataFrame:
+    """Annotated items in the order that they had before any book was renamed, since resamples go by that."""
+    # With today's id after it, which keeps a book apart from one that has taken its name.
+    first = {book_id: f"{first_id}\n{book_id}" for book_id, first_id in first_ids(inputs).items()}
+    in_order = items.loc[sorted(items.index, key=lambda item: first.get(item, item))]
+    return in_order.assign(book=[first.get(book, book) for book in in_order["book"]])
