@@ -1,6 +1,9 @@
 """The key chart of a stage, for its page in Dagster."""
 
 import base64
+from collections.abc import Callable
+
+from duckdb import DuckDBPyConnection
 
 from tellshow_assets.charts import study_charts, to_svg
 from tellshow_assets.charts.catalogue import CHARTS
@@ -9,7 +12,7 @@ from tellshow_assets.core.schema import Table
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.topics.tables import FITS, FOUND_TOPICS, TOPIC_MODELS, TOPICS
 from tellshow_assets.trends.tables import GROUP_SHARES
-from tellshow_assets.warehouse.book_text import shadow_tables
+from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS
 from tellshow_assets.warehouse.working import rows_of
 
 MOST_IMAGES, MOST_TRENDS = 4, 8  # every run stores them in Dagster's log
@@ -38,7 +41,14 @@ def _draw(run: Run, name: str, charts: list[str]) -> str:
         return rows_of(table, [])
 
     with run.state.working.connection(read_only=True) as db:
-        shadow_tables(db, known_rows)
+        _shadow_tables(db, known_rows)
         found = next(filter(None, (study_charts(db, [chart]) for chart in charts)), {})
     images = (base64.b64encode(to_svg(spec).encode()).decode() for spec in list(found.values())[:MOST_IMAGES])
     return "\n\n".join(f"![chart](data:image/svg+xml;base64,{image})" for image in images)
+
+
+def _shadow_tables(db: DuckDBPyConnection, select: Callable[[Table], str]) -> None:
+    """On this connection only, let each table's name mean a query, and the views follow."""
+    queries = {table.name: select(table) for table in TABLES if table.published and table != FRESHNESS}
+    for name, query in (queries | {view.name: view.query for view in VIEWS}).items():
+        db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {query}")
