@@ -73,7 +73,7 @@ def parser() -> argparse.ArgumentParser:
     export = command("export", "write the published tables and their charts to files")
     formats = ["csv", "xlsx", "parquet", "jsonl", "latex", "svg", "png"]
     export.add_argument("--format", action="append", dest="formats", choices=formats, help="default: csv; repeatable")
-    export.add_argument("--no-book-text", action="store_true", help="leave the books' words out, and add such a report")
+    export.add_argument("--no-book-text", action="store_true", help="for passing on: no book text, and such a report")
     export.add_argument("--table", action="append", dest="tables", metavar="NAME", help="only this table or view")
     export.add_argument("--to", metavar="FOLDER", help="default: results/export in the study")
     for each in (plan, run, ui, export):

@@ -6,11 +6,13 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from tellshow_assets.commands.terminal import table
-from tellshow_assets.core.folders import PARTIAL, REPORT, RESULTS
+from tellshow_assets.core.folders import PARTIAL, READING_COPY, REPORT, RESULTS
 from tellshow_assets.core.progress import plain
+from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
 
 FILES_NAMED = 5
+_HOLDS = {"excerpts": "short excerpts only", False: "no book text", True: "the whole books, as study.toml asks"}
 _KINDS = {"file": "files", "part": "parts of books", "row": "rows of tables", "passage": "passages"}
 
 
@@ -19,9 +21,16 @@ def summarize(folder: Path) -> str:
         parts = [_leaderboard(db), _themes(db), "\n".join([*_counts(db), *_left_out(db)])]
     if (folder / PARTIAL).exists():
         parts.append(f"The last whole results stay until a whole run. What is newer is in {(folder / PARTIAL).parent}.")
-    report = folder / REPORT  # as an address, which most terminals let one click
-    parts.append(f"Results: {folder / RESULTS}" + (f"\nReport:  {report.as_uri()}" if report.exists() else ""))
+    parts.append("\n".join(_places(folder)))
     return plain("\n" + "\n\n".join(part for part in parts if part))
+
+
+def _places(folder: Path) -> Iterator[str]:
+    yield f"Results: {folder / RESULTS}"
+    if (page := folder / READING_COPY).exists():
+        yield f"Report:  {page.as_uri()}"  # as an address, which most terminals let one click
+        holds = _HOLDS[load_study(folder).settings.report.book_text]
+        yield f"That copy is for you alone. To pass on, with {holds}: {folder / REPORT.parent}"
 
 
 def _leaderboard(db: DuckDBPyConnection) -> str:

@@ -17,7 +17,7 @@ from starlette.routing import Mount, Router
 from starlette.staticfiles import StaticFiles
 
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.folders import REPORT, study_folder
+from tellshow_assets.core.folders import READING_COPY, REPORT, study_folder
 from tellshow_assets.core.progress import plain
 from tellshow_assets.defs.home import open_instance
 from tellshow_assets.defs.specs import REPORT_ADDRESS
@@ -48,6 +48,7 @@ def ui(study: str | None, port: int) -> None:
         _serve(dagster.app, listener)
         say(f"Open http://{HOST}:{port}/asset-groups and choose Materialize all.")
         say(f"When that run has ended, read {os.environ[REPORT_ADDRESS]}")
+        say(f"That copy is for you alone. The report to pass on is {folder / REPORT.parent}")
         say("Schedules run for as long as this does. Stop it with Ctrl-C.")
         dagster.follow_study(say)
     print("Stopped. If a run was working, the next one goes on from there.")
@@ -61,10 +62,10 @@ def _serve(app: Any, listener: socket.socket) -> None:
 def _serve_report(study: Path) -> str:
     """Browsers follow no link from a page to a file. The address can't be guessed, since the report has the books."""
     listener, secret = socket.create_server((HOST, 0)), secrets.token_urlsafe(16)
-    files = StaticFiles(directory=(study / REPORT).parent, check_dir=False)
+    files = StaticFiles(directory=(study / READING_COPY).parent, check_dir=False)
     files.config_checked = True  # the folder may come later
     _serve(Router([Mount(f"/{secret}", files)]), listener)
-    return f"http://{HOST}:{listener.getsockname()[1]}/{secret}/{REPORT.name}"
+    return f"http://{HOST}:{listener.getsockname()[1]}/{secret}/{READING_COPY.name}"
 
 
 @contextmanager

@@ -4,7 +4,9 @@ import os
 import unicodedata
 from pathlib import Path
 
+from tellshow_assets.core.digests import file_digest
 from tellshow_assets.core.errors import StudyError
+from tellshow_assets.core.progress import log
 
 PACKAGE = Path(__file__).resolve().parents[1]
 IN_CHECKOUT = (PACKAGE.parent / "workspace.yaml").exists()
@@ -12,7 +14,9 @@ SAMPLE = PACKAGE.parent / "data" if IN_CHECKOUT else PACKAGE / "sample"
 SETTINGS, PRIVATE = "study.toml", ".tellshow"
 RESULTS = Path("results", "tellshow.duckdb")
 PARTIAL = Path("results", "partial", "tellshow.duckdb")  # of a partial run, while the last whole results stay
-REPORT = Path("results", "report", "index.html")
+REPORT = Path("results", "report", "index.html")  # the one to pass on
+READING_COPY = Path("results", "reading_copy", "index.html")  # the same with the whole books, for the study's owner
+EXPORTS = Path("record", "exports")  # the fingerprints of exported tables, which tell an edited one from a mere copy
 _LITTER = (".", "~$", "thumbs.db", "desktop.ini", "__macosx", "lost+found", "$recycle.bin", "system volume information")
 _UNFINISHED = (".part", ".crdownload", ".tmp", "~")
 _PARTS = {SETTINGS, "books", "labels", "annotations", "results"}
@@ -59,6 +63,16 @@ def files_under(folder: Path) -> dict[str, Path]:
 def _refuse_if_closed(error: OSError) -> None:
     if isinstance(error, PermissionError):  # or its books would be missing without a word
         raise StudyError(f"The folder {error.filename} can't be read. Give yourself access, or move it away.")
+
+
+def set_aside(path: Path, folder: Path | None = None, advice: str = "") -> None:
+    """Keep someone's file that lies where we must write, under a name that is free."""
+    mark = file_digest(path)[:6]
+    kept = (folder or path.parent) / f"{path.stem} (edited {mark}){path.suffix}"
+    while kept.exists():
+        kept = kept.with_stem(f"{kept.stem} again")
+    path.rename(kept)
+    log.warning(f"{path} is not as tellshow wrote it, so it is kept as {kept if folder else kept.name}.{advice}")
 
 
 def printable(name: str) -> str:

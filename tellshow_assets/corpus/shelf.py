@@ -12,7 +12,7 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.code import code_digest
 from tellshow_assets.core.digests import content_digest, digest
 from tellshow_assets.core.errors import UnreadableError
-from tellshow_assets.core.folders import files_under
+from tellshow_assets.core.folders import EXPORTS, files_under
 from tellshow_assets.core.parallel import spread
 from tellshow_assets.core.progress import track
 from tellshow_assets.corpus.document import Chapter, Document, word_count
@@ -53,7 +53,7 @@ def book_files(study: Path, others: list[Path]) -> dict[str, Path]:
 
 def _is_reserved(name: Path) -> bool:
     if name.parent.parts:
-        return name.parts[0] in _RESERVED_FOLDERS
+        return name.parts[0] in _RESERVED_FOLDERS or name.parent == EXPORTS
     return name.stem in _RESERVED_FILES and name.suffix in {".toml", *sheets.SUFFIXES}
 
 

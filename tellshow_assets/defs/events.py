@@ -8,7 +8,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData as Target,
 )
 
-from tellshow_assets.core.folders import REPORT as PAGE
+from tellshow_assets.core import folders
 from tellshow_assets.defs.specs import parents, source_key
 from tellshow_assets.pipeline.publishing import PUBLISHED, REPORT
 from tellshow_assets.pipeline.state import Record, State
@@ -32,8 +32,11 @@ def _provenance(state: State, name: str, versions: dict[str, str]) -> dict[str, 
 
 
 def stage_metadata(state: State, name: str) -> dict[str, Any]:
-    if name in (PUBLISHED, REPORT):
-        return {"path": dg.MetadataValue.path(state.study.results if name == PUBLISHED else state.study.folder / PAGE)}
+    if name == PUBLISHED:
+        return {"path": dg.MetadataValue.path(state.study.results)}
+    if name == REPORT:
+        paths = {"path": folders.READING_COPY, "to pass on": folders.REPORT.parent}
+        return {label: dg.MetadataValue.path(state.study.folder / path) for label, path in paths.items()}
     record = state.records[name]
     counts = {f"rows in {table}": count for table, count in record.counts.items()}
     return {"preview": dg.MetadataValue.md(record.preview), "dagster/row_count": next(iter(counts.values()))} | counts

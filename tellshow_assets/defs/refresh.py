@@ -9,7 +9,7 @@ from tzlocal import get_localzone_name
 
 from tellshow_assets.core.digests import digest, file_stamps
 from tellshow_assets.core.errors import StorageError, StudyError
-from tellshow_assets.core.folders import PRIVATE, REPORT, files_under
+from tellshow_assets.core.folders import PRIVATE, READING_COPY, REPORT, files_under
 from tellshow_assets.defs.events import observe_sources, reconcile
 from tellshow_assets.defs.resources import RECHECK_TAG, live_runs
 from tellshow_assets.pipeline.catalogue import study_graph
@@ -34,8 +34,10 @@ def outline(study: Study, graph: Graph) -> str:
 def look(folder: Path, instance: dg.DagsterInstance) -> State:
     """Tell Dagster how the study stands now. While no file or run changes, that takes next to no time."""
     live, (before, state) = [run.run_id for run in live_runs(instance)], _LAST_LOOK.get(folder, ("", None))
-    files = [path for name, path in files_under(folder).items() if not name.startswith("results/report/")]
-    files += [*(state.study.named_files if state else ()), *(folder / PRIVATE).glob("working.duckdb*"), folder / REPORT]
+    pages = [folder / REPORT, folder / READING_COPY]
+    reports = tuple(f"{page.parent.as_posix()}/" for page in (REPORT, READING_COPY))
+    files = [path for name, path in files_under(folder).items() if not name.startswith(reports)]
+    files += [*(state.study.named_files if state else ()), *(folder / PRIVATE).glob("working.duckdb*"), *pages]
     now = digest(file_stamps(files), live, instance.root_directory)
     if not state or now != before:
         study = load_study(folder)

@@ -1,4 +1,4 @@
-"""The files of each format. Every one is written whole or not at all."""
+"""The files of each format. They are written to an empty folder, from which placing.py moves them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,13 +21,13 @@ def export_files(db: duckdb.DuckDBPyConnection, folder: Path, format: str, table
     elif format == "latex":
         yield from _latex(db, folder / "latex", tables)
     elif format == "xlsx":
-        with _whole(path := folder / "tellshow.xlsx") as draft:
-            write_workbook({name: db.sql(f"FROM {name}") for name in tables or sorted(PUBLISHED)}, draft)
+        with _file(folder / "tellshow.xlsx") as path:
+            write_workbook({name: db.sql(f"FROM {name}") for name in tables or sorted(PUBLISHED)}, path)
         yield path
     else:
         for name in tables or sorted(PUBLISHED):
-            with _whole(path := folder / f"{name}.{format}") as draft:
-                _write_table(db, name, draft, format)
+            with _file(folder / f"{name}.{format}") as path:
+                _write_table(db, name, path, format)
             yield path
 
 
@@ -45,8 +45,8 @@ def _latex(db: duckdb.DuckDBPyConnection, folder: Path, tables: Sequence[str]) -
     for name in tables or RESULT_TABLES:
         query = RESULT_TABLES.get(name, f"FROM {name}")
         if tables or db.sql(query).limit(1).fetchall():
-            with _whole(path := folder / f"{name}.tex") as draft:
-                draft.write_text(latex_table(db.sql(query), name.replace("_", " ").capitalize()), encoding="utf-8")
+            with _file(folder / f"{name}.tex") as path:
+                path.write_text(latex_table(db.sql(query), name.replace("_", " ").capitalize()), encoding="utf-8")
             yield path
 
 
@@ -57,23 +57,24 @@ def _charts(db: duckdb.DuckDBPyConnection, folder: Path, format: str, tables: Se
     names = [name for name, chart in CHARTS.items() if not tables or {name, chart.table.name}.intersection(tables)]
     for name, spec in study_charts(db, names).items():
         svg = to_svg(spec)
-        with _whole(path := folder / f"{name}.{format}") as draft:
-            draft.write_bytes(to_png(svg) if format == "png" else svg.encode())
+        with _file(folder / f"{name}.{format}") as path:
+            path.write_bytes(to_png(svg) if format == "png" else svg.encode())
         yield path
 
 
 @contextmanager
-def _whole(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the file's place only if all went well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
+def _file(path: Path) -> Iterator[Path]:
+    with writing(path.name):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield path
+
+
+@contextmanager
+def writing(name: Path | str) -> Iterator[None]:
     try:
-        yield draft
-        draft.replace(path)
+        yield
     except (OSError, duckdb.IOException) as error:
         raise StudyError(
-            f"{path} can't be written ({getattr(error, 'strerror', None) or error}). Close any program that has it "
+            f"{name} can't be written ({getattr(error, 'strerror', None) or error}). Close any program that has it "
             "open, and check the disk's space and the folder's permissions."
         ) from error
-    finally:
-        draft.unlink(missing_ok=True)

@@ -17,6 +17,7 @@ from tellshow_assets.pipeline.stages.labels import label_stages
 from tellshow_assets.pipeline.stages.loading import vocabulary_of
 from tellshow_assets.pipeline.stages.material import Lens
 from tellshow_assets.pipeline.stages.models import model_stages
+from tellshow_assets.pipeline.stages.passed_over import passed_over_stages
 from tellshow_assets.pipeline.stages.retellings import retelling_stage
 from tellshow_assets.pipeline.stages.sample import SAMPLE_STAGE
 from tellshow_assets.pipeline.stages.scores import score_stages
@@ -42,6 +43,7 @@ def study_graph(study: Study) -> Graph:
         stages = [*corpus_stages(study), *label_stages(study), SAMPLE_STAGE, *topic_stages(study)]
         stages += [*score_stages(study.cells), *_validation_stages(study, with_books=True), FORMS_STAGE]
         stages += trend_stages(study.settings.question)
+    stages += passed_over_stages(study)
     stages.append(SETTINGS_STAGE)
     return Graph([*stages, *publishing_stages(stages)])
 

@@ -20,6 +20,7 @@ from tellshow_assets.pipeline.stage import Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.state import Faults
 from tellshow_assets.report.files import FOLDER
+from tellshow_assets.report.settings import BookText
 from tellshow_assets.report.write import write_report
 from tellshow_assets.results import open_results
 from tellshow_assets.warehouse.foreign import refuse_links
@@ -44,7 +45,7 @@ def publishing_stages(stages: Sequence[Stage]) -> list[Stage]:
     report = Stage(
         REPORT,
         "results",
-        "What you read. Every change reaches it, and it gathers all warnings.",
+        "What you read, and the edition to pass on. Every change reaches it, and it gathers all warnings.",
         None,
         writes=[],
         reads=[FRESHNESS],
@@ -175,25 +176,33 @@ def _remove_empty(top: Path) -> None:
 
 
 def _report_parts(run: Run) -> list[Path]:
-    page = run.study.folder / folders.REPORT
+    return [part for page in (folders.READING_COPY, folders.REPORT) for part in _parts(run.study.folder / page)]
+
+
+def _parts(page: Path) -> list[Path]:
     return [page, *sorted((page.parent / FOLDER).glob("*"))]
 
 
 def _refresh_report(run: Run, database: Path) -> None:
-    """Rewrite the report, unless it and the database, published or a draft, are as when it was last written."""
-    folder, book_text = (run.study.folder / folders.REPORT).parent, run.study.settings.report.book_text
+    _refresh_edition(run, database, folders.READING_COPY, True)
+    _refresh_edition(run, database, folders.REPORT, run.study.settings.report.book_text)
+
+
+def _refresh_edition(run: Run, database: Path, page: Path, book_text: BookText) -> None:
+    """Rewrite it, unless it and the database, published or a draft, are as when it was last written."""
+    folder = run.study.folder / page.parent
 
     def state() -> str:
         written = [(size, changed) for _, size, changed, _ in file_stamps([database])]  # which outlast a renaming
-        return digest(code_digest(write_report), book_text, written, file_stamps(_report_parts(run)))
+        return digest(code_digest(write_report), book_text, written, file_stamps(_parts(folder / page.name)))
 
-    if run.cache.get(REPORT, "state") != state():
+    if run.cache.get(REPORT, folder.name) != state():
         try:
             with open_results(database) as db:
-                write_report(db, folder, book_text=book_text)
+                write_report(db, folder, book_text=book_text, reading_copy=page == folders.READING_COPY)
         except OSError as error:
             raise StudyError(f"The report in {folder} can't be written: {error}. {DISK_ADVICE}") from error
-        run.cache.put(REPORT, "state", state())
+        run.cache.put(REPORT, folder.name, state())
 
 
 def _record(run: Run, name: str, work: str, paths: list[Path], warnings: Faults) -> None:

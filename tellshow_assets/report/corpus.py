@@ -39,7 +39,7 @@ def books(db: DuckDBPyConnection, known: Books) -> Rows:
 def passages(db: DuckDBPyConnection) -> dict[str, Any]:
     numbered = f"passages JOIN {PASSAGE_NUMBERS} USING (passage_id) JOIN {BOOK_NUMBERS} USING (book_id)"
     listed = f"""SELECT passage_id AS id, book, (kind = 'quote')::INTEGER AS quote, position, chapter,
-        round(place, 4) AS place FROM {numbered} ORDER BY n"""
+        round(place, 4) AS place, (text IS NOT NULL)::INTEGER AS has_text FROM {numbered} ORDER BY n"""
     chapters = f"""SELECT book, chapter, min(chapter_title) AS title, min(n) AS first, count(*) AS passages
         FROM {numbered} WHERE kind = 'chunk' GROUP BY ALL ORDER BY first"""
     return columns(db.sql(listed).df()) | {"chapters": records(db.sql(chapters).df())}

@@ -1,5 +1,6 @@
-"""The folders beside index.html. Each is named for its content, so a page can never load another run's data."""
+"""index.html and its folders. Each is named for its content, so a page can never load another run's data."""
 
+import codecs
 import json
 import re
 import shutil
@@ -10,8 +11,11 @@ from typing import Any
 import pandas as pd
 
 from tellshow_assets.core.digests import digest, place_digest
+from tellshow_assets.core.folders import files_under, set_aside
 
-FOLDER = "index_files"
+PAGE, FOLDER = "index.html", "index_files"
+GENERATOR = '<meta name="generator" content="tellshow">'
+_SEAL = "\n<!-- tellshow "  # and a fingerprint of all before it, which shows whether someone has edited the page
 _OURS = re.compile(r"[a-z]+-[0-9a-f]{16}(\.draft)?")
 File = tuple[str, str]  # its name and its text
 Rows = list[dict[str, Any]]
@@ -39,7 +43,42 @@ class Files:
     def remove_others(self) -> None:
         for folder in self._root.iterdir():
             if _OURS.fullmatch(folder.name) and folder.name not in self._used:
-                shutil.rmtree(folder.replace(folder.with_suffix(".draft")))  # so that no half of it is used again
+                _remove(folder)
+
+    def put_page(self, page: str) -> None:
+        path = self._root.with_name(PAGE)
+        draft = path.with_name(f".{PAGE}.draft")
+        draft.write_text(_sealed(page), encoding="utf-8", newline="")
+        if path.exists() and not is_our_page(path):
+            set_aside(path)
+        draft.replace(path)
+
+
+def is_our_page(path: Path) -> bool:
+    """Whether it is a report's page as we wrote it. Those of earlier versions have no seal to tell by."""
+    text = path.read_text(encoding="utf-8", errors="replace")
+    page, seal, _ = text.rpartition(_SEAL)
+    return text == _sealed(page) if seal else GENERATOR in text
+
+
+def _sealed(page: str) -> str:
+    page = re.sub(r"\r\n?", "\n", page)  # as it will be read
+    return f"{page}{_SEAL}{digest(page)} -->\n"
+
+
+def _remove(folder: Path) -> None:
+    """Someone's own files in it move up, beside the page."""
+    for path in files_under(folder).values():
+        if not _is_our_part(path):
+            set_aside(path, folder.parents[1])
+    shutil.rmtree(folder.replace(folder.with_suffix(".draft")))  # so that no half of it is used again
+
+
+def _is_our_part(path: Path) -> bool:
+    if path.suffix != ".js" and path.name not in ("report.css", "NOTICE.txt"):
+        return False
+    with path.open("rb") as file:
+        return codecs.BOM_UTF8.startswith(file.read(3))  # a kill may have left it empty
 
 
 def data_file(name: str, data: object) -> File:

@@ -28,7 +28,7 @@ QUERIES = {
 
 def add_texts(db: DuckDBPyConnection, files: Files, kind: str, passages: int) -> dict[str, Any] | None:
     """Where the page finds the texts of this kind, if there are any."""
-    query = QUERIES[kind]
+    query = f"FROM ({QUERIES[kind]}) WHERE text IS NOT NULL"
     [(count, fingerprint)] = db.sql(f"SELECT count(*), sum(hash(text_row)) FROM ({query}) AS text_row").fetchall()
     if not count:
         return None

@@ -11,20 +11,27 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tellshow_assets.core.digests import digest
 from tellshow_assets.report import corpus, evidence, models, paper, texts, trends
-from tellshow_assets.report.files import File, Files, data_file
+from tellshow_assets.report.excerpts import with_excerpts
+from tellshow_assets.report.files import PAGE, File, Files, data_file
+from tellshow_assets.report.settings import BookText
 from tellshow_assets.trends.books import Books
 from tellshow_assets.validation.scores import sweep
 from tellshow_assets.warehouse.book_text import without_book_text
 
-PAGE = "index.html"
 _STATIC = Path(__file__).parent / "static"
 _TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
 _TEMPLATES.filters["number"] = "{:,}".format
 
 
-def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> None:
-    """Write index.html and index_files/, and touch nothing else in the folder. The page changes at once."""
-    db = db if book_text else without_book_text(db)
+def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: BookText, reading_copy: bool = False) -> None:
+    """Write index.html and index_files/, and touch nothing else in the folder. The page changes at once.
+
+    What is left out of the report stays hidden on this connection.
+    """
+    if book_text == "excerpts":
+        with_excerpts(db)
+    elif not book_text:
+        without_book_text(db)
     files, counts, settings = Files(folder), corpus.counts(db), paper.recorded_settings(db)
     title = settings.get("report.title") or _title(counts["books"])
     study = {
@@ -45,13 +52,15 @@ def write_report(db: DuckDBPyConnection, folder: Path, *, book_text: bool) -> No
         title=title,
         counts=counts,
         views=views,
+        book_text=book_text,
+        reading_copy=reading_copy,
         outdated=db.sql("SELECT asset, reason, version FROM freshness WHERE status != 'current'").fetchall(),
         data=files.add("data", [digest(file) for file in data], lambda: data),
         static=files.add("static", static, lambda: static),
         scripts=[name for name, _ in static if name.endswith(".js")],
         **paper.facts(db, settings),
     )
-    _put_page(folder, page)
+    files.put_page(page)
     files.remove_others()
 
 
@@ -96,9 +105,3 @@ def _chart_library() -> list[File]:
     bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     # In a function, or its many short names would be the page's globals.
     return [("vega.js", f'(() => {{"use strict";\n{bundle}\n}})();'), ("NOTICE.txt", terms)]
-
-
-def _put_page(folder: Path, page: str) -> None:
-    draft = folder / f".{PAGE}.draft"
-    draft.write_text(page, encoding="utf-8")
-    draft.replace(folder / PAGE)

@@ -13,8 +13,9 @@ import pandas as pd
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.digests import file_digest
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.progress import log
+from tellshow_assets.core.folders import set_aside
 from tellshow_assets.core.schema import Table, View, literal
+from tellshow_assets.warehouse.output_files import recognise
 from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS, names_read
 from tellshow_assets.warehouse.working import Working, Writers, rows_of
 
@@ -115,9 +116,12 @@ def _draft_of(path: Path) -> Iterator[Path]:
 
 
 def _set_aside_if_edited(path: Path, as_written: str | None) -> None:
-    if path.suffix in {".csv", ".xlsx"} and path.exists() and (found := file_digest(path)) != as_written:
-        kept = path.rename(path.with_stem(f"{path.stem} (edited {found[:6]})"))
-        log.warning(f"{path} was edited, so it is kept as {kept.name}. A filled sheet belongs in annotations/.")
+    if not path.exists() or file_digest(path) == as_written:
+        return
+    if path.suffix in {".csv", ".xlsx"}:
+        set_aside(path, advice=" A filled sheet belongs in annotations/.")
+    elif as_written or not recognise(path):  # a form of ours that the cache has forgotten holds no one's work
+        set_aside(path)
 
 
 def _create(db: duckdb.DuckDBPyConnection, view: View) -> None:

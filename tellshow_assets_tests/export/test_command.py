@@ -14,9 +14,11 @@ from lxml import etree
 from tellshow_assets import open_study
 from tellshow_assets.commands.cli import main
 from tellshow_assets.export import files
+from tellshow_assets.results import connect
+from tellshow_assets.warehouse.book_text import holding_book_text, without_book_text
 from tellshow_assets.warehouse.tables import TABLES
-from tellshow_assets_tests.export.conftest import PHRASE
-from tellshow_assets_tests.studies import query
+from tellshow_assets_tests.export.conftest import MARKS, PHRASE
+from tellshow_assets_tests.studies import edit, query
 
 FORMATS = ["csv", "xlsx", "parquet", "jsonl", "latex", "svg", "png"]
 # Columns of free text that were found to hold no book's sentences, by name, or by table and name.
@@ -34,7 +36,7 @@ def export(study, *options, formats=FORMATS):
     return main(["export", str(study), *(f"--format={each}" for each in formats), *map(str, options)])
 
 
-def with_phrase(folder):
+def texts_in(folder):
     def text(path):
         if path.suffix == ".xlsx":
             with zipfile.ZipFile(path) as workbook:
@@ -43,7 +45,25 @@ def with_phrase(folder):
             return str(duckdb.read_parquet(str(path)).fetchall())
         return path.read_text(encoding="utf-8", errors="replace")
 
-    return {path.name for path in folder.rglob("*") if path.is_file() and PHRASE in text(path)}
+    return {path: text(path) for path in folder.rglob("*") if path.is_file()}
+
+
+def with_phrase(folder):
+    return {path.name for path, text in texts_in(folder).items() if PHRASE in text}
+
+
+def words_in(folder):
+    """Of its files and their names, with nothing between them but a space."""
+    return words_of(" ".join(f"{path.name} {text}" for path, text in texts_in(folder).items() if path.stem != "vega"))
+
+
+def words_of(text):
+    return " ".join(re.findall("[a-z]+", re.sub(r"\\+(n|allowbreak)", " ", text).lower()))
+
+
+def marks_in(folder):
+    words = words_in(folder)
+    return {way for way, mark in MARKS.items() if words_of(mark) in words}
 
 
 def test_every_format_holds_the_same_rows(study):
@@ -63,20 +83,50 @@ def test_every_format_holds_the_same_rows(study):
 
 def test_one_switch_keeps_the_books_words_out_of_every_file(study, capsys):
     assert export(study, formats=["csv"]) == 0
+    assert "for your own use" in capsys.readouterr().out
     leaking = "passages quotes quote_matches retellings topicgpt_answers rating_tasks annotations item_values rejected"
     assert with_phrase(study / "results" / "export") > {f"{name}.csv" for name in leaking.split()}
-    assert with_phrase(study / "results" / "report")
+    assert with_phrase(study / "results" / "reading_copy")
     assert export(study, "--no-book-text") == 0
     folder = study / "results" / "export_without_book_text"
     assert (folder / "report" / "index.html").exists() and not with_phrase(folder)
+    assert marks_in(folder) == set()
     assert pd.read_csv(folder / "passages.csv")["words"].sum() == query(study, "SELECT sum(words) FROM passages")[0][0]
     assert "matches no book" in (folder / "rejected.csv").read_text(encoding="utf-8")
 
-    with (study / "study.toml").open("a") as settings:
-        settings.write("[report]\nbook_text = false\n")
+    edit(study / "study.toml", "report.title", "report.book_text = false\nreport.title")
     assert export(study, "--table", "passages", "--to", study / "results" / "export", formats=["csv"]) == 0
     assert "passages.csv" not in with_phrase(study / "results" / "export")
     assert "may hold book text" in capsys.readouterr().out
+
+
+def test_each_mark_gets_into_the_results_by_its_own_way(study):
+    """Or else the test above would prove nothing."""
+    with connect(study) as db:
+        tables = [name for name in files.PUBLISHED if "text" not in db.table(name).columns or name == "retellings"]
+        stored = words_of(str([db.table(name).fetchall() for name in tables if name != "close_reading"]))
+    assert {way for way, mark in MARKS.items() if words_of(mark) not in stored} <= {"note", "heading"}
+
+
+def test_codes_that_are_sentences_stay_apart(study):
+    counted = "SELECT count(DISTINCT code), count(*) FROM annotations"
+    with connect(study) as db:
+        assert without_book_text(db).sql(counted).fetchall() == query(study, counted)
+        assert db.sql("SELECT definition FROM concepts WHERE concept = 'love'").fetchall() == [("As in: …",)]
+        assert holding_book_text(db, [MARKS["cell"], "love"]) == [True, False]
+
+
+def test_the_report_to_pass_on_has_little_of_any_book(study):
+    """Though every passage of one is also the header of an annotation table."""
+
+    def share_in(folder, text):
+        found, words = words_in(folder), words_of(text.replace(PHRASE, "")).split()
+        runs = [" ".join(words[first : first + 6]) for first in range(0, len(words), 6)]
+        return sum(run in found for run in runs) / len(runs)
+
+    for (text,) in query(study, "SELECT string_agg(text, ' ') FROM passages WHERE kind = 'chunk' GROUP BY book_id"):
+        assert 0 < share_in(study / "results" / "report", text) < 0.05
+        assert share_in(study / "results" / "reading_copy", text) > 0.5
 
 
 def test_every_column_of_free_text_has_been_judged():

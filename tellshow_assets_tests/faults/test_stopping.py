@@ -16,7 +16,7 @@ from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.publishing import PUBLISHED
 from tellshow_assets.pipeline.study import load_study
-from tellshow_assets.report import write
+from tellshow_assets.report.files import Files
 from tellshow_assets.warehouse import publish, working
 from tellshow_assets_tests.faults.runs import in_child, published, refresh
 from tellshow_assets_tests.studies import STORIES, make_study, query, run, snapshot
@@ -27,9 +27,9 @@ INTERRUPTED = ["books", "retellings_fake_summarize", "embeddings", "study_settin
 # Functions of the module, in the order that they are reached, and what has been replaced by then.
 PUBLISHING = {
     "_create": (publish, set()),
-    "_put_page": (write, set()),
-    "_swap": (publish, {"report"}),
-    "_set_aside_if_edited": (publish, {"report", RESULTS.name}),
+    "put_page": (Files, set()),
+    "_swap": (publish, {"report", "reading_copy"}),
+    "_set_aside_if_edited": (publish, {"report", "reading_copy", RESULTS.name}),
 }
 
 

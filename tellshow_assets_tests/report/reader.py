@@ -3,6 +3,8 @@
 from contextlib import contextmanager
 from urllib.parse import quote, urlencode
 
+from tellshow_assets.core.folders import READING_COPY
+
 MARKUP = """</script></template><img src=x onerror="alert(1)"> =1+1 {{7+7}} ${x} &amp; it's"""
 ODD_BOOK = "odd #1 & 50% é"
 ODD_WORDS = "Zürichsee ΟΔΟΣ 東京都 constructor"
@@ -18,8 +20,9 @@ class Reader:
         page.on("request", lambda request: request.url.startswith("file:") or self.complaints.append(request.url))
 
     def open(self, folder):
-        """A study, or a report's own folder."""
-        self.page.goto(next(folder.rglob("index.html")).as_uri())
+        """A study's reading copy, or a report's own folder."""
+        page = folder / "index.html"
+        self.page.goto((page if page.exists() else folder / READING_COPY).as_uri())
         self._settle()
 
     def go(self, view, subject="", **options):

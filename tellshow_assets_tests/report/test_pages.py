@@ -208,3 +208,21 @@ def test_without_book_text_none_is_left(study, reader, tmp_path):
         assert not reader.texts("blockquote")
     reader.go("search", q="ledger")
     assert reader.texts("dd cite") == ["The Salt Ledger"]
+
+
+def test_the_report_to_pass_on_has_excerpts_and_every_view(study, reader):
+    reader.open(study)
+    assert "don’t pass it on" in reader.text(".edition")
+    reader.open(study / "results" / "report")
+    assert "only short excerpts" in reader.text() and not reader.texts(".edition")
+    assert set(reader.tour()) >= ALWAYS
+    passages = dict(query(study, "SELECT passage_id, text FROM passages"))
+    for (topic,) in query(study, "SELECT topic FROM themes"):
+        reader.go("topic", topic)
+        excerpts = reader.page.locator("blockquote").all_inner_texts()
+        assert len(excerpts) == len(reader.texts(".retelling")) == 3
+        for passage_id, excerpt in zip(reader.passage_ids(), excerpts, strict=True):
+            assert 20 < len(excerpt) < 250
+            assert " ".join(excerpt.strip("… ").split()) in " ".join(passages[passage_id].split())
+    reader.go("passages")
+    assert "no excerpt of this passage" in reader.text()

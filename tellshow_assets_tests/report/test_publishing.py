@@ -3,12 +3,14 @@
 import shutil
 from unittest.mock import patch
 
+from tellshow_assets.commands.summary import summarize
 from tellshow_assets.core.digests import file_stamps
-from tellshow_assets.core.folders import PARTIAL
+from tellshow_assets.core.folders import PARTIAL, READING_COPY
 from tellshow_assets.defs import assets
 from tellshow_assets.pipeline import run as stages
 from tellshow_assets.report import write
 from tellshow_assets_tests.defs.test_rules import materialize
+from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import query, run
 
 
@@ -46,9 +48,33 @@ def test_the_report_follows_the_database(study_copy, monkeypatch):
 
     before = file_stamps(sorted(folder.rglob("*")))
     [event] = materialize(study_copy, "report").asset_materializations_for_node("report")
-    assert event.metadata["path"].value == str(folder / "index.html")
+    assert event.metadata["path"].value == str(study_copy / READING_COPY)
+    assert event.metadata["to pass on"].value == str(folder)
     assert file_stamps(sorted(folder.rglob("*"))) == before
 
     shutil.rmtree(folder / "index_files")
     assert materialize(study_copy, "books", "report").success
     assert [stamp[0] for stamp in file_stamps(sorted(folder.rglob("*")))] == [stamp[0] for stamp in before]
+
+
+def test_peoples_files_in_the_results_survive_and_the_setting_is_obeyed(study_copy):
+    results = study_copy / "results"
+    [data] = (results / "report" / "index_files").glob("data-*")
+    theirs = {
+        data / "notes.txt": "in a folder of ours",
+        results / "report" / "index.html": (results / "report" / "index.html").read_text("utf-8") + "<p>edited",
+        results / "reading_copy" / "index.html": "a page of their own",
+        results / "forms" / "topic_labels.html": "a form of their own",
+    }
+    for path, text in theirs.items():
+        path.write_text(text, "utf-8")
+    (study_copy / "study.toml").write_text("report.book_text = false\n" + (study_copy / "study.toml").read_text())
+    refresh(study_copy)
+    assert {path.read_text("utf-8") for path in results.rglob("* (edited *")} == set(theirs.values())
+    [(opening,)] = query(study_copy, "SELECT regexp_extract(text, '[a-z ]{30}') FROM passages ORDER BY 1 DESC LIMIT 1")
+    assert opening in written(results / "reading_copy")
+    assert not list((results / "report").rglob("texts-*"))
+    assert summarize(study_copy).endswith(
+        f"{(study_copy / READING_COPY).as_uri()}\nThat copy is for you alone. "
+        f"To pass on, with no book text: {results / 'report'}"
+    )

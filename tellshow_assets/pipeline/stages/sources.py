@@ -4,20 +4,24 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tellshow_assets import sheets
-from tellshow_assets.core.folders import files_under
+from tellshow_assets.core.digests import content_digest
+from tellshow_assets.core.folders import files_under, printable
 from tellshow_assets.corpus.formats import registered_code
 from tellshow_assets.corpus.shelf import book_files, metadata_files
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import model_files
+from tellshow_assets.pipeline.own_output import own_output
 from tellshow_assets.pipeline.source import Source
 from tellshow_assets.pipeline.study import Study
 from tellshow_assets.topics.settings import Vocabulary
 from tellshow_assets.topics.user_labels import label_files
 from tellshow_assets.validation.settings import Concept
+from tellshow_assets.warehouse.output_files import recognise
 
 Files = dict[str, Path]
 _ONLY_HOW_ASKED = {"api_key_env", "concurrency", "timeout", "retries", "input_price", "output_price", "spending_cap"}
-_NO_ANNOTATIONS = ("readme", "license", "codebook", "rating_key", "drawn_passages")
+_KEYS = ("rating_key", "drawn_passages")
+_NO_ANNOTATIONS = ("readme", "license", "codebook", *_KEYS)
 
 
 def _books(study: Study) -> Files:
@@ -36,7 +40,23 @@ def _labels(study: Study) -> Files:
 def _annotations(study: Study) -> Files:
     """The tables of annotations and ratings, by their paths under annotations/."""
     files, named = files_under(study.folder / "annotations").items(), study.named_files
-    return {name: path for name, path in files if path not in named and path.stem.lower() not in _NO_ANNOTATIONS}
+    return {name: path for name, path in files if path not in named and not _is_no_annotation(name, path)}
+
+
+def _is_no_annotation(name: str, path: Path) -> bool:
+    """A key or codebook in a copy of the results goes the way of the rest."""
+    return path.stem.lower() in _NO_ANNOTATIONS and not _is_stray(name, path)
+
+
+def _is_stray(name: str, path: Path) -> bool:
+    """The exported table of a key's name has other columns than the key."""
+    output = recognise(path)
+    return output is not None and not output.has_more_columns and ("/" in name or output.table in _KEYS)
+
+
+def _key(stem: str) -> Callable[[Study], Files]:
+    find = _tables_called(stem, "annotations")
+    return lambda study: {name: path for name, path in find(study).items() if not _is_stray(path.name, path)}
 
 
 def _tables_called(stem: str, *folders: str) -> Callable[[Study], Files]:
@@ -49,6 +69,41 @@ def _tables_called(stem: str, *folders: str) -> Callable[[Study], Files]:
 
 def _by_name(study: Study, paths: Iterable[Path]) -> Files:
     return {str(path).removeprefix(str(study.folder)).lstrip("/\\"): path for path in paths}
+
+
+_FINDERS: dict[str, Callable[[Study], Files]] = {
+    "books": _books,
+    "metadata": _metadata,
+    "labels": _labels,
+    "themes": _tables_called("themes", "."),
+    "topic labels": lambda study: _by_name(study, label_files(study.folder)),
+    "annotations": _annotations,
+    "codebook": _tables_called("codebook", ".", "annotations"),
+}
+
+
+def _sorted_out(study: Study, kind: str) -> tuple[Files, Files]:
+    """The files to read, and those that are our own output. One that study.toml names is read in any case."""
+    files = _FINDERS[kind](study)
+    ours = own_output(study.folder, kind, files)
+    skipped = {name: files[name] for name in ours if files[name] not in study.named_files}
+    return {name: path for name, path in files.items() if name not in skipped}, skipped
+
+
+def _theirs(kind: str) -> Callable[[Study], Files]:
+    return lambda study: _sorted_out(study, kind)[0]
+
+
+def passed_over(study: Study) -> Files:
+    """Our own output where input is looked for, by its path in the study."""
+    paths = (path for kind in _FINDERS for path in _sorted_out(study, kind)[1].values())
+    return {printable(path.relative_to(study.folder).as_posix()): path for path in paths}
+
+
+def tables_read(study: Study) -> set[str]:
+    """The fingerprints of the tables that look like our own output, and are read all the same."""
+    paths = (path for kind in _FINDERS for path in _sorted_out(study, kind)[0].values())
+    return {content_digest(path) for path in paths if recognise(path)}
 
 
 def _of_concepts(name: str, *keys: str, files: Callable[[Concept], Iterable[str]] = lambda concept: ()) -> Source:
@@ -71,15 +126,15 @@ def language_model(name: str, lm: LanguageModel) -> Source:
     return Source(name, files=imported, value=described)
 
 
-BOOKS = Source("books", files=_books, value=lambda study: registered_code(), is_file=True)
-METADATA = Source("metadata", files=_metadata, is_file=True)
-LABELS = Source("labels", files=_labels, is_file=True)
-THEMES = Source("themes", files=_tables_called("themes", "."), is_file=True)
-TOPIC_LABELS = Source("topic_labels", files=lambda study: _by_name(study, label_files(study.folder)), is_file=True)
-ANNOTATIONS = Source("annotations", files=_annotations, is_file=True)
-CODEBOOK = Source("codebook", files=_tables_called("codebook", ".", "annotations"), is_file=True)
-RATING_KEY = Source("rating_key", files=_tables_called("rating_key", "annotations"), is_file=True)
-DRAWN_PASSAGES = Source("drawn_passages", files=_tables_called("drawn_passages", "annotations"), is_file=True)
+BOOKS = Source("books", files=_theirs("books"), value=lambda study: registered_code(), is_file=True)
+METADATA = Source("metadata", files=_theirs("metadata"), is_file=True)
+LABELS = Source("labels", files=_theirs("labels"), is_file=True)
+THEMES = Source("themes", files=_theirs("themes"), is_file=True)
+TOPIC_LABELS = Source("topic_labels", files=_theirs("topic labels"), is_file=True)
+ANNOTATIONS = Source("annotations", files=_theirs("annotations"), is_file=True)
+CODEBOOK = Source("codebook", files=_theirs("codebook"), is_file=True)
+RATING_KEY = Source("rating_key", files=_key("rating_key"), is_file=True)
+DRAWN_PASSAGES = Source("drawn_passages", files=_key("drawn_passages"), is_file=True)
 
 ENCODING = Source.setting("corpus.encoding")
 PASSAGE_WORDS = Source.setting("corpus.passage_words")

@@ -30,6 +30,7 @@ async function passageCards(numbers, model, { phrases = [], everyLens = false, r
         ),
         passage &&
           h("blockquote", { lang: book.fields.get("language"), dir: "auto" }, paragraphs(passage.text, phrases)),
+        !passage && study.book_text === "excerpts" && note("This edition has no excerpt of this passage."),
         h("aside", told, passageTopics(model, topics.get(n) ?? [])),
       );
     }),

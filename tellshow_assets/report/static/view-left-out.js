@@ -75,7 +75,7 @@ views["left-out"] = async () => {
 
 function removedNames([book, names]) {
   const inBook = (name) =>
-    study.passages ? link(address("search", "", { q: name, book: study.books[book].book_id }), name) : name;
+    study.book_text === true ? link(address("search", "", { q: name, book: study.books[book].book_id }), name) : name;
   const rest = h("details", h("summary", `and ${count(names.length - 25)} more`));
   rest.addEventListener("toggle", () => rest.append(h("span", joined(names.slice(25).map(inBook)))), { once: true });
   return h("div.small.quiet", joined(names.slice(0, 25).map(inBook)), names.length > 25 && rest);

@@ -1,11 +1,17 @@
 "use strict";
 
+const EDITIONS = {
+  true: "This edition holds the whole text of the books.",
+  excerpts: "This edition has only short excerpts of the books: of each topic’s best passages, and of each concept’s.",
+  false: "This edition leaves out the books’ text and its retellings.",
+};
+
 views.overview = async (_, options) => {
   const model = await loadModel(options.model);
   return [
     h("h1", study.title),
     h("p.lead", corpusInWords()),
-    !study.book_text && note("This edition leaves out the books’ text and its retellings."),
+    study.counts.books > 0 && !document.querySelector(".edition") && note(EDITIONS[study.book_text]),
     model && section("Themes, by size", controls(modelMenu(model)), themesTable(model), themesNote(model)),
     study.counts.books > 0 && section("What was left out", h("p.prose", leftOutInWords())),
   ];

@@ -27,6 +27,9 @@ views.search = async (_, options) => {
     h("form.search", { role: "search", onsubmit }, input, h("button", "Search")),
     controls(kinds.length > 1 && menu("in", "In", scopes), kinds.length > 0 && filterMenu()),
     !kinds.length && note("This edition leaves out the books’ text, so only titles, authors and topics are searched."),
+    kinds.length > 0 &&
+      study.book_text === "excerpts" &&
+      note("This edition has only excerpts of the books, and only those are searched, so its counts are not the books’."),
     phrases.length
       ? [namesakes(phrases, model), searched.length > 0 && (await searchResults(searched, phrases, model, options))]
       : note(

@@ -50,14 +50,16 @@ views.topic = async (number, options) => {
 /** Three of the very best, from different books if those allow. A quote's lead-up would only repeat its neighbour. */
 function examples(passages, list) {
   const chunks = passages.filter((n) => !list.quote[n]);
-  const best = (chunks.length ? chunks : passages).slice(0, 12);
+  const candidates = (chunks.length ? chunks : passages).slice(0, 12);
+  const readable = candidates.filter((n) => list.has_text[n]);
+  const best = readable.length ? readable : candidates;
   const firsts = [...groupBy(best, (n) => list.book[n]).values()].map(([n]) => n);
   return [...new Set([...firsts, ...best])].slice(0, 3);
 }
 
 function wordLink(model, word) {
   const kind = ["showtell", "retell"].includes(model.method) ? "retellings" : "passages";
-  return study[kind] ? link(address("search", "", { q: word, in: kind }), word) : word;
+  return study[kind] && study.book_text === true ? link(address("search", "", { q: word, in: kind }), word) : word;
 }
 
 function topicFacts(model, topic) {
