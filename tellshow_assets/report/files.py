@@ -1,6 +1,5 @@
 """index.html and its folders. Each is named for its content, so a page can never load another run's data."""
 
-import codecs
 import json
 import re
 import shutil
@@ -69,16 +68,9 @@ def _sealed(page: str) -> str:
 def _remove(folder: Path) -> None:
     """Someone's own files in it move up, beside the page."""
     for path in files_under(folder).values():
-        if not _is_our_part(path):
+        if path.suffix != ".js" and path.name not in ("report.css", "NOTICE.txt"):
             set_aside(path, folder.parents[1])
     shutil.rmtree(folder.replace(folder.with_suffix(".draft")))  # so that no half of it is used again
-
-
-def _is_our_part(path: Path) -> bool:
-    if path.suffix != ".js" and path.name not in ("report.css", "NOTICE.txt"):
-        return False
-    with path.open("rb") as file:
-        return codecs.BOM_UTF8.startswith(file.read(3))  # a kill may have left it empty
 
 
 def data_file(name: str, data: object) -> File:

@@ -200,9 +200,10 @@ def test_without_book_text_none_is_left(study, reader, tmp_path):
         write_report(db, tmp_path, book_text=True)
         assert len(traces()) > len(runs) / 2
         write_report(db, tmp_path, book_text=False)
+        [(concept,)] = db.sql("SELECT concept FROM concepts").fetchall()  # its name quotes a book
     assert traces() == []
     reader.open(tmp_path)
-    for view, subject in (("topic", 1), ("book", ODD_BOOK), ("passages", ""), ("concept", f"death {MARKUP}")):
+    for view, subject in (("topic", 1), ("book", ODD_BOOK), ("passages", ""), ("concept", concept)):
         reader.go(view, subject)
         assert reader.text("h1") != "Not found"
         assert not reader.texts("blockquote")
