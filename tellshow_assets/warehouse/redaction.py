@@ -39,23 +39,22 @@ def redact(
     """`replaced` has SQL to show in place of some columns, and `unchecked` may quote. Both go by `table.column`."""
     tables = _stored_columns(db)
     queries = {table: _query(db, table, columns, replaced) for table, columns in tables.items()}
-    cells = {
-        (table, column): _distinct_texts(db, queries[table], column, type)
-        for table, columns in tables.items()
-        for column, type in columns.items()
-        if type in (_TEXT, _LIST) and f"{table}.{column}" not in {*_CHOICES, *unchecked}
+    exempt = {*_CHOICES, *unchecked}
+    checked = {
+        table: {name: type for name, type in own.items() if type in (_TEXT, _LIST) and f"{table}.{name}" not in exempt}
+        for table, own in tables.items()
     }
+    cells = {table: _distinct_texts(db, queries[table], columns) for table, columns in checked.items()}
     citations = {name for (name,) in db.sql(_CITATIONS.format(books=stored(db, "books"))).fetchall()}
     texts = sorted(set().union(*cells.values()) - citations)
     redacted = _redacted(texts, find_in_passages(db, texts, sentences=sentences))
-    for table, columns in tables.items():
-        affected = [column for column in columns if not redacted.keys().isdisjoint(cells.get((table, column), ()))]
-        if affected:
+    for table, columns in checked.items():
+        if own := {text: redacted[text] for text in cells[table] & redacted.keys()}:
             copy = _quoted(f"redacted {table}")
             db.execute(f"CREATE OR REPLACE TEMP TABLE {copy} AS {queries[table]}")
             queries[table] = f"FROM {copy}"
-            for column in affected:
-                _update(db, copy, _quoted(column), columns[column], redacted)
+            for column, type in columns.items():
+                _update(db, copy, _quoted(column), type, own)
         db.execute(f"CREATE OR REPLACE TEMP VIEW {_quoted(table)} AS {queries[table]}")
     _shadow_views(db)
 
@@ -78,10 +77,10 @@ def _query(db: DuckDBPyConnection, table: str, columns: Collection[str], replace
     return f"SELECT {', '.join(shown)} FROM {stored(db, table)} AS {_quoted(table)}"
 
 
-def _distinct_texts(db: DuckDBPyConnection, query: str, column: str, type: str) -> set[str]:
+def _distinct_texts(db: DuckDBPyConnection, query: str, columns: Mapping[str, str]) -> set[str]:
     """Without single words, such as ids, which are the most of them."""
-    cell = f"unnest({_quoted(column)})" if type == _LIST else _quoted(column)
-    distinct = f"SELECT DISTINCT {cell} AS cell FROM ({query})"
+    lists = [_quoted(column) if type == _LIST else f"[{_quoted(column)}]" for column, type in columns.items()]
+    distinct = f"SELECT DISTINCT unnest(flatten([{', '.join(lists)}]::VARCHAR[][])) AS cell FROM ({query})"
     return {text for (text,) in db.sql(f"FROM ({distinct}) WHERE regexp_matches(cell, '[^a-zA-Z0-9]')").fetchall()}
 
 
