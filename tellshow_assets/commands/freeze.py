@@ -14,7 +14,7 @@ from tellshow_assets.archive.frozen import checksum, write_archive
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.folders import FROZEN
 from tellshow_assets.core.progress import plain
-from tellshow_assets.pipeline.belongings import name_in, study_files
+from tellshow_assets.pipeline.belongings import belongings, name_in
 from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages import sources
@@ -37,7 +37,7 @@ def freeze(study: str | None, name: str, with_book_text: bool) -> None:
     refuse_links(path.parent)
     with Run(loaded, study_graph(loaded), []) as run:
         run.state.require_current()
-        files = study_files(loaded)
+        files = belongings(loaded)
         outside = [name for name in files if Path(name).is_absolute()]
         path.parent.mkdir(exist_ok=True)
         with connect(loaded.folder) as db:

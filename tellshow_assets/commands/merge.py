@@ -8,7 +8,7 @@ from tellshow_assets.core.digests import file_digest
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets.core.folders import FROZEN, RECORD
 from tellshow_assets.core.progress import plain
-from tellshow_assets.pipeline.belongings import name_in, study_files
+from tellshow_assets.pipeline.belongings import belongings, name_in
 from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.study import Study, load_study
@@ -43,7 +43,7 @@ def merge(study: str | None, other: str) -> None:
 
 def _files(study: Study) -> dict[str, Path]:
     frozen = {name_in(study, path): path for path in (study.folder / FROZEN).glob("*.zip")}
-    return {name: path for name, path in (study_files(study) | frozen).items() if not Path(name).is_absolute()}
+    return {name: path for name, path in (belongings(study) | frozen).items() if not Path(name).is_absolute()}
 
 
 def _is_at_hand(name: str, path: Path, study: Study, have: set[tuple[str, str]]) -> bool:

@@ -45,7 +45,7 @@ def plan(study: str | None) -> None:
 
 def _describe(study: Study, run: Run, due: list[str]) -> Iterator[str]:
     passages = load_passages(run.reading(*SAMPLE))
-    counts = run.state.records["passages"].counts | run.state.records["books"].counts
+    counts = run.state.receipts["passages"].counts | run.state.receipts["books"].counts
     yield f"Books: {counts['books']:,}. Passages: {counts['passages']:,}, of which {len(passages):,} are sampled."
     work = [*_retelling(study, run, passages), *_topicgpt(study, run, passages, due), *_judging(study, run)]
     if work:
@@ -98,7 +98,7 @@ def _topicgpt(study: Study, run: Run, passages: pd.DataFrame, due: list[str]) ->
 
 def _judging(study: Study, run: Run) -> Iterator[Work]:
     """By the last run's rating sheets."""
-    if (judge := study.settings.validation.judge) and "rating_tasks" in run.state.records:
+    if (judge := study.settings.validation.judge) and "rating_tasks" in run.state.receipts:
         reteller, tasks = (
             Reteller(judge, study.folder, run.cache, run.record),
             run.reading(RATING_TASKS).read(RATING_TASKS),

@@ -59,26 +59,26 @@ def _materialize(run: Run, name: str, checks: list[str], shared: Shared) -> Resu
     else:
         publish(run)
         run.require_ancestors(name)
-    record = run.state.records[name]
-    if record.passed:  # or else it stays unsynced
+    receipt = run.state.receipts[name]
+    if receipt.passed:  # or else it stays unsynced
         chart = {"chart": dg.MetadataValue.md(markdown)} if (markdown := key_chart(run, name)) else {}
         yield dg.MaterializeResult(
             asset_key=name,
             metadata=chart | stage_metadata(run.state, name) | metadata,
-            data_version=dg.DataVersion(record.version),
+            data_version=dg.DataVersion(receipt.version),
             tags=version_tags(run.state, name),
         )
-    yield from (dg.AssetCheckResult(**result) for result in check_results(name, record, checks))
+    yield from (dg.AssetCheckResult(**result) for result in check_results(name, receipt, checks))
     run.require_passed(name)
 
 
 def _only_check(run: Run, name: str, checks: list[str]) -> Results:
     """Of the rows as they are stored. Nothing is built."""
-    if name not in run.state.records:
+    if name not in run.state.receipts:
         raise StudyError(f"{name} has no rows to check. Materialize it first.")
     reason = run.state.reasons().get(name)
     note = f"This is about the stored rows, which are out of date. {reason} Materialize {name}." if reason else ""
-    yield from (dg.AssetCheckResult(**result) for result in check_results(name, run.state.records[name], checks, note))
+    yield from (dg.AssetCheckResult(**result) for result in check_results(name, run.state.receipts[name], checks, note))
 
 
 class _ToDagster(logging.Handler):
@@ -86,8 +86,8 @@ class _ToDagster(logging.Handler):
         super().__init__()
         self._context = context
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self._context.log.log(record.levelno, record.getMessage())
+    def emit(self, receipt: logging.LogRecord) -> None:
+        self._context.log.log(receipt.levelno, receipt.getMessage())
 
 
 @contextmanager

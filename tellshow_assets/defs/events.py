@@ -8,7 +8,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData as Target,
 )
 
-from tellshow_assets.core.folders import REPORT as PAGE
+from tellshow_assets.core import folders
 from tellshow_assets.defs.specs import parents, source_key
 from tellshow_assets.pipeline.publishing import PUBLISHED, REPORT
 from tellshow_assets.pipeline.state import Receipt, State
@@ -19,7 +19,7 @@ _GIVEN = {"dagster/data_version_is_user_provided": "true"}
 
 def version_tags(state: State, name: str) -> dict[str, str]:
     """What a stage's rows are and rest on. Dagster would take its latest versions, which may be newer than a run's."""
-    versions = {each: record.version for each, record in state.records.items()}
+    versions = {each: receipt.version for each, receipt in state.receipts.items()}
     return _provenance(state, name, versions) | {_DATA: versions[name]}
 
 
@@ -32,23 +32,26 @@ def _provenance(state: State, name: str, versions: dict[str, str]) -> dict[str, 
 
 
 def stage_metadata(state: State, name: str) -> dict[str, Any]:
-    if name in (PUBLISHED, REPORT):
-        return {"path": dg.MetadataValue.path(state.study.results if name == PUBLISHED else state.study.folder / PAGE)}
-    record = state.records[name]
-    counts = {f"rows in {table}": count for table, count in record.counts.items()}
-    return {"preview": dg.MetadataValue.md(record.preview), "dagster/row_count": next(iter(counts.values()))} | counts
+    if name == PUBLISHED:
+        return {"path": dg.MetadataValue.path(state.study.results)}
+    if name == REPORT:
+        paths = {"path": folders.READING_COPY, "to pass on": folders.REPORT.parent}
+        return {label: dg.MetadataValue.path(state.study.folder / path) for label, path in paths.items()}
+    receipt = state.receipts[name]
+    counts = {f"rows in {table}": count for table, count in receipt.counts.items()}
+    return {"preview": dg.MetadataValue.md(receipt.preview), "dagster/row_count": next(iter(counts.values()))} | counts
 
 
-def check_results(name: str, record: Receipt, checks: Collection[str], note: str = "") -> Iterator[dict[str, Any]]:
+def check_results(name: str, receipt: Receipt, checks: Collection[str], note: str = "") -> Iterator[dict[str, Any]]:
     """The fields of each check's result, as it was found when the stage was built."""
     for check in sorted(checks):
-        faults = (record.faults | record.warnings).get(check, [])
+        faults = (receipt.faults | receipt.warnings).get(check, [])
         table = {"faults": _table(faults)} if faults else {}
         yield {
             "asset_key": dg.AssetKey(name),
             "check_name": check,
             "passed": not faults,
-            "severity": dg.AssetCheckSeverity.WARN if check in record.warnings else dg.AssetCheckSeverity.ERROR,
+            "severity": dg.AssetCheckSeverity.WARN if check in receipt.warnings else dg.AssetCheckSeverity.ERROR,
             "description": f"{f'Faults: {len(faults)}.' if faults else ''} {note}".strip() or None,
             "metadata": table,
         }
@@ -56,8 +59,8 @@ def check_results(name: str, record: Receipt, checks: Collection[str], note: str
 
 def _table(rows: list[dict[str, Any]]) -> dg.MetadataValue:
     columns = [name for name in ("asset", "file", "line", "fault") if any(row.get(name) for row in rows)]
-    records = [dg.TableRecord({name: str(row.get(name) or "") for name in columns}) for row in rows]
-    return dg.MetadataValue.table(records, dg.TableSchema(list(map(dg.TableColumn, columns))))
+    receipts = [dg.TableRecord({name: str(row.get(name) or "") for name in columns}) for row in rows]
+    return dg.MetadataValue.table(receipts, dg.TableSchema(list(map(dg.TableColumn, columns))))
 
 
 def observe_sources(instance: dg.DagsterInstance, state: State) -> None:
@@ -92,11 +95,11 @@ def _looks_synced(state: State, name: str, told: dict[str, dict[str, str]]) -> b
 
 
 def _report_stage(instance: dg.DagsterInstance, state: State, name: str) -> dict[str, str]:
-    tags, record = version_tags(state, name), state.records[name]
+    tags, receipt = version_tags(state, name), state.receipts[name]
     instance.report_runless_asset_event(dg.AssetMaterialization(name, metadata=stage_metadata(state, name), tags=tags))
     [event] = instance.fetch_materializations(dg.AssetKey(name), limit=1).records
     target = Target(storage_id=event.storage_id, run_id=event.run_id, timestamp=event.timestamp)
-    for result in check_results(name, record, record.faults | record.warnings):
+    for result in check_results(name, receipt, receipt.faults | receipt.warnings):
         instance.report_runless_asset_event(dg.AssetCheckEvaluation(**result, target_materialization_data=target))
     return tags
 

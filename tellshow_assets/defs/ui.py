@@ -67,7 +67,7 @@ class Dagster:
         with suppress(StudyError, StorageError, OSError):  # the next run will say it
             state = look(self._study, instance)
             reasons = {name: reason for name, reason in state.reasons().items() if name in state.graph.built}
-            if reasons != self._marked and state.records and state.study.results.exists() and not live_runs(instance):
+            if reasons != self._marked and state.receipts and state.study.results.exists() and not live_runs(instance):
                 self._marked = reasons
                 with Run(state.study, state.graph, ()) as run:
                     publish(run)

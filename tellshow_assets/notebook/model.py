@@ -119,7 +119,7 @@ def fit(
             inputs = run.reading(*written)
             frames = {table.name: inputs.read(table) for table in written if table.published}
             if not (leading := next(load_models(run.reading(*MODELS)), None)):
-                notes = (note for record in run.state.records.values() for note in record.notes)
+                notes = (note for receipt in run.state.receipts.values() for note in receipt.notes)
                 raise StudyError(f"No topics were found. {' '.join(notes)}")
         revisions = record.all(REVISIONS)
     if given:

@@ -21,6 +21,7 @@ from tellshow_assets.pipeline.stage import Stage
 from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.state import Faults
 from tellshow_assets.report.files import FOLDER
+from tellshow_assets.report.settings import BookText
 from tellshow_assets.report.write import write_report
 from tellshow_assets.results import open_results
 from tellshow_assets.warehouse.foreign import refuse_links
@@ -45,7 +46,7 @@ def publishing_stages(stages: Sequence[Stage]) -> list[Stage]:
     report = Stage(
         REPORT,
         "results",
-        "What you read. Every change reaches it, and it gathers all warnings.",
+        "What you read, and the edition to pass on. Every change reaches it, and it gathers all warnings.",
         None,
         writes=[],
         reads=[FRESHNESS],
@@ -60,10 +61,10 @@ def publish(run: Run) -> None:
     study, state, graph = run.study, run.state, run.graph
     refuse_links(study.results.parent)
     for name in graph.built:
-        if name in state.records and state.is_foreign(state.records[name]) and name not in state.reasons():
+        if name in state.receipts and state.is_foreign(state.receipts[name]) and name not in state.reasons():
             run.build(name, Shared())
     reasons = {name: reason for name, reason in state.reasons().items() if name in graph.built}
-    current = {name: state.records[name].version for name in graph.built if name not in reasons}
+    current = {name: state.receipts[name].version for name in graph.built if name not in reasons}
     held = _held(study.results)
     if not (current or held):
         return
@@ -77,10 +78,10 @@ def publish(run: Run) -> None:
     _refresh_report(run, study.results)  # it may be due where the database is not
     if not reasons:
         warned = [
-            {"asset": name} | row for name in current for rows in state.records[name].warnings.values() for row in rows
+            {"asset": name} | row for name in current for rows in state.receipts[name].warnings.values() for row in rows
         ]
-        _record(run, PUBLISHED, digest(current), _outputs(run, _files(run, current, "")), {})
-        _record(run, REPORT, digest(current, study.settings.report.book_text), _report_parts(run), {WARNINGS: warned})
+        _receipt(run, PUBLISHED, digest(current), _outputs(run, _files(run, current, "")), {})
+        _receipt(run, REPORT, digest(current, study.settings.report.book_text), _report_parts(run), {WARNINGS: warned})
 
 
 def _keep_whole_results(run: Run, reasons: dict[str, str], current: dict[str, str], held: dict[str, str]) -> None:
@@ -125,7 +126,7 @@ def _fill(run: Run, stages: Collection[str], freshness: pd.DataFrame) -> Callabl
 
 def _files(run: Run, stages: Collection[str], folder: str) -> dict[str, tuple[str, str]]:
     """By path under results/: each one's stage, and its name there."""
-    return {folder + path: (name, path) for name in stages for path in run.state.records[name].files}
+    return {folder + path: (name, path) for name in stages for path in run.state.receipts[name].files}
 
 
 def _outputs(run: Run, files: Collection[str]) -> list[Path]:
@@ -144,14 +145,14 @@ def _replace(
     """Unless all is there already. Nothing is replaced until the report has been written of the draft."""
 
     def state() -> str:
-        versions = {name: record.version for name, record in run.state.records.items() if name in run.graph.built}
+        versions = {name: receipt.version for name, receipt in run.state.receipts.items() if name in run.graph.built}
         return digest(code_digest(fill_anew), versions, freshness.to_csv(), file_stamps(_outputs(run, files)))
 
     if run.cache.get(PUBLISHED, "state") != state():
         target = run.study.results
         contents = ((path, run.cache.get(f"files {stage}", name)) for path, (stage, name) in files.items())
         with (
-            drafted_files(target.parent, contents, run.cache, kept),
+            drafted_files(target.parent, contents, run.cache, run.record, kept),
             drafted_database(target, fill) as draft,
             _partial_results(run.study.folder / folders.PARTIAL, fill_partial),
         ):
@@ -178,30 +179,38 @@ def _remove_empty(top: Path) -> None:
 
 
 def _report_parts(run: Run) -> list[Path]:
-    page = run.study.folder / folders.REPORT
+    return [part for page in (folders.READING_COPY, folders.REPORT) for part in _parts(run.study.folder / page)]
+
+
+def _parts(page: Path) -> list[Path]:
     return [page, *sorted((page.parent / FOLDER).glob("*"))]
 
 
 def _refresh_report(run: Run, database: Path) -> None:
-    """Rewrite the report, unless it and the database, published or a draft, are as when it was last written."""
-    folder, book_text = (run.study.folder / folders.REPORT).parent, run.study.settings.report.book_text
+    _refresh_edition(run, database, folders.READING_COPY, True)
+    _refresh_edition(run, database, folders.REPORT, run.study.settings.report.book_text)
+
+
+def _refresh_edition(run: Run, database: Path, page: Path, book_text: BookText) -> None:
+    """Rewrite it, unless it and the database, published or a draft, are as when it was last written."""
+    folder = run.study.folder / page.parent
 
     def state() -> str:
         written = [(size, changed) for _, size, changed, _ in file_stamps([database])]  # which outlast a renaming
-        return digest(code_digest(write_report), book_text, written, file_stamps(_report_parts(run)))
+        return digest(code_digest(write_report), book_text, written, file_stamps(_parts(folder / page.name)))
 
-    if run.cache.get(REPORT, "state") != state():
+    if run.cache.get(REPORT, folder.name) != state():
         try:
             with open_results(database) as db:
-                write_report(db, folder, book_text=book_text)
+                write_report(db, folder, book_text=book_text, reading_copy=page == folders.READING_COPY)
         except OSError as error:
             raise StudyError(f"The report in {folder} can't be written: {error}. {DISK_ADVICE}") from error
-        run.cache.put(REPORT, "state", state())
+        run.cache.put(REPORT, folder.name, state())
 
 
-def _record(run: Run, name: str, work: str, paths: list[Path], warnings: Faults) -> None:
-    record = replace(
-        run.new_record(name, work), warnings=warnings, written=[list(stamp) for stamp in file_stamps(paths)]
+def _receipt(run: Run, name: str, work: str, paths: list[Path], warnings: Faults) -> None:
+    receipt = replace(
+        run.new_receipt(name, work), warnings=warnings, written=[list(stamp) for stamp in file_stamps(paths)]
     )
-    if run.state.records.get(name) != record:
-        run.store(name, record)
+    if run.state.receipts.get(name) != receipt:
+        run.store(name, receipt)

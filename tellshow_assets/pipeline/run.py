@@ -64,14 +64,14 @@ class Run(ExitStack):
         state = State(self.study, self.graph)
         stamps = (digest(file_stamps([path])) for files in state.files.values() for path in files.values())
         self.cache.put("known files", "", {stamp: KNOWN_FILES[stamp] for stamp in stamps if stamp in KNOWN_FILES})
-        stored, cache = state.records, self.cache.name
-        state.records = {
+        stored, cache = state.receipts, self.cache.name
+        state.receipts = {
             name: each for name, each in stored.items() if name in self.graph.stages and each.cache == cache
         }
-        if not state.records:
+        if not state.receipts:
             state.working.start_again()
-        elif len(state.records) < len(stored):
-            state.working.keep_only(state.records)
+        elif len(state.receipts) < len(stored):
+            state.working.keep_only(state.receipts)
         return state
 
     def refresh_all(self) -> None:
@@ -88,12 +88,12 @@ class Run(ExitStack):
             self.build(name, shared)
             self.due = [each for each in self.due if each != name]
             log.info(f"Made {name} ({duration(time.monotonic() - started)})")
-        for note in self.state.records[name].notes:
+        for note in self.state.receipts[name].notes:
             log.warning(note)
 
     def require_passed(self, name: str) -> None:
-        if not (record := self.state.records[name]).passed:
-            faults = " ".join(row["fault"] for rows in record.faults.values() for row in rows)
+        if not (receipt := self.state.receipts[name]).passed:
+            faults = " ".join(row["fault"] for rows in receipt.faults.values() for row in rows)
             raise StudyError(f"{name} failed a check, so the last results stay. {faults}")
         self.left.discard(name)
 
@@ -118,7 +118,7 @@ class Run(ExitStack):
         return self._inputs(self.study.settings, {}, dict.fromkeys(tables, self.graph.built), Shared())
 
     def _inputs(self, settings: Settings, files: Files, tables: Writers, shared: Shared) -> Inputs:
-        stored = {name for name, record in self.state.records.items() if record.versions}
+        stored = {name for name, receipt in self.state.receipts.items() if receipt.versions}
         tables = {table: self.graph.writers(table, stored.intersection(among)) for table, among in tables.items()}
         folders = self.study.folder, self.study.private
         return Inputs(
@@ -137,7 +137,7 @@ class Run(ExitStack):
     def build(self, name: str, shared: Shared) -> None:
         stage = self.graph.stages[name]
         self.require_ancestors(stage.name)
-        before, work = self.state.records.get(stage.name), self._work(stage)
+        before, work = self.state.receipts.get(stage.name), self._work(stage)
         if before and before.work == work and before.passed and before.settled and not self.state.is_foreign(before):
             self.store(stage.name, replace(before, basis=self.state.basis(stage.name)))  # it would read the same
             return
@@ -150,9 +150,9 @@ class Run(ExitStack):
         self._keep(stage, stage.build(self.inputs(stage.name, shared)), work, before)
 
     def _work(self, stage: Stage) -> str:
-        records = self.state.records
+        receipts = self.state.receipts
         reads = self.graph.reads[stage.name]
-        tables = {table.name: {name: records[name].versions[table.name] for name in reads[table]} for table in reads}
+        tables = {table.name: {name: receipts[name].versions[table.name] for name in reads[table]} for table in reads}
         return digest(self.graph.own_code(stage.name), [self.state.versions[each] for each in stage.sources], tables)
 
     def _keep(self, stage: Stage, built: Built, work: str, before: Receipt | None) -> None:
@@ -165,8 +165,8 @@ class Run(ExitStack):
                 faults[check_name(table)] = before.faults[check_name(table)]
             else:
                 faults[check_name(table)] = _fault_rows(find_faults(table, frame) if len(frame) else [])
-        record = replace(
-            self.new_record(stage.name, work),
+        receipt = replace(
+            self.new_receipt(stage.name, work),
             versions=versions,
             counts={table.name: len(frame) for table, frame in rows.items()},
             faults=faults,
@@ -179,14 +179,14 @@ class Run(ExitStack):
         for path, content in built.files.items():
             self.cache.put(f"files {stage.name}", path, content)
         self.cache.keep_only(f"files {stage.name}", built.files)
-        self.store(stage.name, record, rows)
+        self.store(stage.name, receipt, rows)
 
-    def new_record(self, name: str, work: str) -> Receipt:
+    def new_receipt(self, name: str, work: str) -> Receipt:
         return Receipt(self.state.basis(name), self.cache.name, place_digest(self.study.private), work)
 
-    def store(self, name: str, record: Receipt, rows: Rows | None = None) -> None:
-        self.state.working.store(name, asdict(record), rows or {})
-        self.state.records[name] = record
+    def store(self, name: str, receipt: Receipt, rows: Rows | None = None) -> None:
+        self.state.working.store(name, asdict(receipt), rows or {})
+        self.state.receipts[name] = receipt
 
 
 def check_name(table: Table) -> str:

@@ -59,14 +59,14 @@ class State:
         self.files = {source: source.files(study) for source in sources}
         self.versions = {source: source.version(study, self.files[source])[:12] for source in sources}
         self.working = Working(study.private / "working.duckdb")
-        stored = self.working.records() if study.cache.exists() else {}
-        records = {name: _record(record) for name, record in stored.items()}
-        self.records = {name: record for name, record in records.items() if record}
+        stored = self.working.receipts() if study.cache.exists() else {}
+        receipts = {name: _receipt(receipt) for name, receipt in stored.items()}
+        self.receipts = {name: receipt for name, receipt in receipts.items() if receipt}
 
     def basis(self, name: str) -> Basis:
         """What it would rest on if it were built now."""
         sources = {str(source): self.versions[source] for source in self.graph.sources([name])}
-        needs = {needed: self.records[needed].version for needed in self.graph.needs[name] if needed in self.records}
+        needs = {needed: self.receipts[needed].version for needed in self.graph.needs[name] if needed in self.receipts}
         return Basis(self.graph.code_versions[name], sources, needs)
 
     def reasons(self) -> dict[str, str]:
@@ -83,38 +83,40 @@ class State:
             raise StudyError(f"Run the study first, since {name} is out of date. {reason}")
 
     def _own_reason(self, name: str) -> str | None:
-        if not (record := self.records.get(name)):
+        if not (receipt := self.receipts.get(name)):
             return "It has not been made here yet."
-        then, now = record.basis, self.basis(name)
+        then, now = receipt.basis, self.basis(name)
         if changed := _differences(then.sources, now.sources, only_shared=True):
             return f"Changed: {', '.join(changed)}."
         if changed := _differences(then.needs, now.needs) or _differences(then.sources, now.sources):
             return f"What it is made from has changed: {', '.join(changed)}."
         if then.code != now.code:
             return "The code that makes it has changed."
-        if not record.work:
+        if not receipt.work:
             return "Its last build did not finish."
-        if not record.passed:
+        if not receipt.passed:
             return "It failed a check."
-        if self.is_foreign(record) and self.graph.stages[name].step:  # publishing makes others again, but asks no model
+        if (
+            self.is_foreign(receipt) and self.graph.stages[name].step
+        ):  # publishing makes others again, but asks no model
             return "Its files were made in another folder."
-        if digest(record.written) != digest(file_stamps(Path(path) for path, *_ in record.written)):
+        if digest(receipt.written) != digest(file_stamps(Path(path) for path, *_ in receipt.written)):
             return "Its files in results/ have been changed or removed."
         return None
 
-    def is_foreign(self, record: Receipt) -> bool:
+    def is_foreign(self, receipt: Receipt) -> bool:
         """No page or path that came with a study is published. It is made again."""
-        paths = [PurePath(name) for name in record.files]
+        paths = [PurePath(name) for name in receipt.files]
         is_risky = any(p.suffix not in _HARMLESS or p.anchor or ".." in p.parts for p in paths)
-        return is_risky and record.place != place_digest(self.study.private)
+        return is_risky and receipt.place != place_digest(self.study.private)
 
     def due(self) -> list[str]:
         """What a run would build: all that is out of date, and what may give more if it is asked again."""
         outdated = self.reasons()
-        return [name for name in self.graph.stages if name in outdated or not self.records[name].settled]
+        return [name for name in self.graph.stages if name in outdated or not self.receipts[name].settled]
 
 
-def _record(stored: dict[str, Any]) -> Receipt | None:
+def _receipt(stored: dict[str, Any]) -> Receipt | None:
     """One of another shape is from other code, whose rows are made again."""
     if stored.keys() != {each.name for each in fields(Receipt)}:
         return None

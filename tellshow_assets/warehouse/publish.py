@@ -13,10 +13,14 @@ import pandas as pd
 from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.digests import file_digest
 from tellshow_assets.core.errors import StudyError
-from tellshow_assets.core.progress import log
+from tellshow_assets.core.folders import set_aside
+from tellshow_assets.core.record import Record
 from tellshow_assets.core.schema import Table, View, literal
+from tellshow_assets.warehouse.output_files import recognise
 from tellshow_assets.warehouse.tables import FRESHNESS, TABLES, VIEWS, names_read
 from tellshow_assets.warehouse.working import Working, Writers, rows_of
+
+WRITTEN = "written-files"  # in the record, by fingerprint
 
 
 @contextmanager
@@ -70,7 +74,7 @@ def _copy(db: duckdb.DuckDBPyConnection, table: Table, query: str) -> None:
 
 @contextmanager
 def drafted_files(
-    folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache, kept: Collection[str] = ()
+    folder: Path, files: Iterable[tuple[str, bytes]], cache: Cache, record: Record, kept: Collection[str] = ()
 ) -> Iterator[None]:
     """Drafts of these files. If the block succeeds they are published, and our others removed, but for `kept`.
 
@@ -87,12 +91,14 @@ def drafted_files(
         yield
         for name, fingerprint in fingerprints.items():
             if name in drafts:
-                _set_aside_if_edited(folder / name, cache.get("published file", name))
+                _set_aside_if_edited(folder / name, cache.get("published file", name), record)
                 drafts[name].replace(folder / name)
             cache.put("published file", name, fingerprint)
+            if not name.endswith(".html"):  # it may come along in a clone, where no cache knows it
+                record.put(WRITTEN, fingerprint, True)
     for name in cache.keys("published file").difference(fingerprints, kept):
         if (folder / name).resolve().is_relative_to(folder.resolve()):  # the cache may be someone else's
-            _set_aside_if_edited(folder / name, cache.get("published file", name))
+            _set_aside_if_edited(folder / name, cache.get("published file", name), record)
             (folder / name).unlink(missing_ok=True)
     cache.keep_only("published file", [*fingerprints, *kept])
 
@@ -114,10 +120,13 @@ def _draft_of(path: Path) -> Iterator[Path]:
         clear()
 
 
-def _set_aside_if_edited(path: Path, as_written: str | None) -> None:
-    if path.suffix in {".csv", ".xlsx"} and path.exists() and (found := file_digest(path)) != as_written:
-        kept = path.rename(path.with_stem(f"{path.stem} (edited {found[:6]})"))
-        log.warning(f"{path} was edited, so it is kept as {kept.name}. A filled sheet belongs in annotations/.")
+def _set_aside_if_edited(path: Path, as_written: str | None, record: Record) -> None:
+    if not path.exists() or (found := file_digest(path)) == as_written or record.get(WRITTEN, found):
+        return
+    if path.suffix in {".csv", ".xlsx"}:
+        set_aside(path, advice=" A filled sheet belongs in annotations/.")
+    elif as_written or not recognise(path):  # a form of ours that the cache has forgotten holds no one's work
+        set_aside(path)
 
 
 def _create(db: duckdb.DuckDBPyConnection, view: View) -> None:

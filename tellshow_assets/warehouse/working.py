@@ -44,7 +44,7 @@ class Working:
         self.path = path
         self._is_discarded = False
 
-    def records(self) -> dict[str, dict[str, Any]]:
+    def receipts(self) -> dict[str, dict[str, Any]]:
         """What was stored with each stage's rows. None, if the file is of an older format or has someone's code."""
         if not self.path.exists():
             return {}
@@ -56,14 +56,14 @@ class Working:
                 rows = db.execute("FROM stages").fetchall() if format == FORMAT and not has_code(db) else []
         except duckdb.Error:
             return {}
-        return {stage: json.loads(record) for stage, record in rows}
+        return {stage: json.loads(receipt) for stage, receipt in rows}
 
     def start_again(self) -> None:
         self._discard()
         self._is_discarded = False
         with self._transaction() as db:
             db.execute(f"CREATE TABLE format AS SELECT {FORMAT} AS version")
-            db.execute("CREATE TABLE stages (stage VARCHAR, record VARCHAR)")
+            db.execute("CREATE TABLE stages (stage VARCHAR, receipt VARCHAR)")
 
     def _discard(self) -> None:
         self._is_discarded = True
@@ -125,8 +125,8 @@ class Working:
             yield db
             db.commit()
 
-    def store(self, stage: str, record: dict[str, Any], rows: Rows) -> None:
-        """Replace a stage's record and these tables of its own, all or nothing."""
+    def store(self, stage: str, receipt: dict[str, Any], rows: Rows) -> None:
+        """Replace a stage's receipt and these tables of its own, all or nothing."""
         with self._transaction() as db:
             for table, frame in rows.items():
                 db.execute(f'CREATE OR REPLACE TABLE "{stage} {table.name}" ({table.column_definitions})')
@@ -134,7 +134,7 @@ class Working:
                     db.register("frame", frame)
                     db.execute(f'INSERT INTO "{stage} {table.name}" SELECT {table.column_list} FROM frame')
             db.execute("DELETE FROM stages WHERE stage = ?", [stage])
-            db.execute("INSERT INTO stages VALUES (?, ?)", [stage, json.dumps(record)])
+            db.execute("INSERT INTO stages VALUES (?, ?)", [stage, json.dumps(receipt)])
 
     def keep_only(self, stages: Collection[str]) -> None:
         """Remove the records and rows of all other stages."""

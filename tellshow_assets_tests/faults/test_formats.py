@@ -15,7 +15,7 @@ def test_an_older_working_database_is_rebuilt(tmp_path, monkeypatch):
     built = []
     run_all(tmp_path, stage("a", built=built))
     with duckdb.connect(tmp_path / ".tellshow" / "working.duckdb") as db:
-        db.execute("ALTER TABLE stages RENAME record TO of_another_shape")
+        db.execute("ALTER TABLE stages RENAME receipt TO of_another_shape")
     monkeypatch.setattr(working, "FORMAT", working.FORMAT + 1)
     for _ in range(2):
         run_all(tmp_path, stage("a", built=built))

@@ -79,6 +79,7 @@ def test_codes_follow_their_passages(study, change):
     else:
         edit(study / "study.toml", "passage_words = 150", f"passage_words = {change}")
     update(study)
+    assert not list(study.rglob("*edited*"))
     moved = dict(query(study, "SELECT old_id, passage_id FROM moved_passages WHERE status = 'moved'"))
     now = {row[0]: row[1:] for row in query(study, CODED.replace("SELECT", "SELECT item,"))}
     for old_id, value, text in before:

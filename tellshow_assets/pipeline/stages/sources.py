@@ -3,60 +3,17 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tellshow_assets import sheets
 from tellshow_assets.core.digests import content_digest
-from tellshow_assets.core.folders import files_under
-from tellshow_assets.core.record import record_files
 from tellshow_assets.corpus.formats import registered_code
-from tellshow_assets.corpus.shelf import book_files, metadata_files
 from tellshow_assets.lm.settings import LanguageModel
 from tellshow_assets.lm.weights import model_files
 from tellshow_assets.pipeline.source import Source
 from tellshow_assets.pipeline.study import Study
+from tellshow_assets.pipeline.study_files import Files, brought_in, key_file, theirs
 from tellshow_assets.topics.settings import Vocabulary
-from tellshow_assets.topics.user_labels import label_files
 from tellshow_assets.validation.settings import Concept
 
-Files = dict[str, Path]
 _ONLY_HOW_ASKED = {"api_key_env", "concurrency", "timeout", "retries", "input_price", "output_price", "spending_cap"}
-_NO_ANNOTATIONS = ("readme", "license", "codebook", "rating_key", "drawn_passages")
-
-
-def _books(study: Study) -> Files:
-    return book_files(study.folder, [*_metadata(study).values(), *study.named_files])
-
-
-def _metadata(study: Study) -> Files:
-    return _by_name(study, metadata_files(study.folder, study.settings.corpus.metadata))
-
-
-def _labels(study: Study) -> Files:
-    files = files_under(study.folder / "labels").items()
-    return {f"labels/{name}": path for name, path in files if path.stem.lower() != "readme"}
-
-
-def _annotations(study: Study) -> Files:
-    """The tables of annotations and ratings, by their paths under annotations/."""
-    files, named = files_under(study.folder / "annotations").items(), study.named_files
-    return {name: path for name, path in files if path not in named and path.stem.lower() not in _NO_ANNOTATIONS}
-
-
-def _brought_in(study: Study) -> Files:
-    """The record's files that runs in another copy of the study wrote. This copy's own outdate nothing."""
-    own = record_files(study.private / study.record.name)
-    return {name: path for name, path in record_files(study.record).items() if name not in own}
-
-
-def _tables_called(stem: str, *folders: str) -> Callable[[Study], Files]:
-    def find(study: Study) -> Files:
-        paths = (path for folder in folders for path in sorted((study.folder / folder).glob("*")))
-        return _by_name(study, (p for p in paths if p.stem.lower() == stem and p.suffix.lower() in sheets.SUFFIXES))
-
-    return find
-
-
-def _by_name(study: Study, paths: Iterable[Path]) -> Files:
-    return {str(path).removeprefix(str(study.folder)).lstrip("/\\"): path for path in paths}
 
 
 def _of_concepts(name: str, *keys: str, files: Callable[[Concept], Iterable[str]] = lambda concept: ()) -> Source:
@@ -98,16 +55,16 @@ def language_model(name: str, lm: LanguageModel) -> Source:
     return Source(name, files=imported, value=described)
 
 
-BOOKS = Source("books", files=_books, value=lambda study: registered_code(), is_file=True)
-METADATA = Source("metadata", files=_metadata, is_file=True)
-LABELS = Source("labels", files=_labels, is_file=True)
-THEMES = Source("themes", files=_tables_called("themes", "."), is_file=True)
-TOPIC_LABELS = Source("topic_labels", files=lambda study: _by_name(study, label_files(study.folder)), is_file=True)
-ANNOTATIONS = Source("annotations", files=_annotations, is_file=True)
-CODEBOOK = Source("codebook", files=_tables_called("codebook", ".", "annotations"), is_file=True)
-RATING_KEY = Source("rating_key", files=_tables_called("rating_key", "annotations"), is_file=True)
-RECORD = Source("record", files=_brought_in, is_file=True)
-DRAWN_PASSAGES = Source("drawn_passages", files=_tables_called("drawn_passages", "annotations"), is_file=True)
+BOOKS = Source("books", files=theirs("books"), value=lambda study: registered_code(), is_file=True)
+METADATA = Source("metadata", files=theirs("metadata"), is_file=True)
+LABELS = Source("labels", files=theirs("labels"), is_file=True)
+THEMES = Source("themes", files=theirs("themes"), is_file=True)
+TOPIC_LABELS = Source("topic_labels", files=theirs("topic labels"), is_file=True)
+ANNOTATIONS = Source("annotations", files=theirs("annotations"), is_file=True)
+CODEBOOK = Source("codebook", files=theirs("codebook"), is_file=True)
+RATING_KEY = Source("rating_key", files=key_file("rating_key"), is_file=True)
+DRAWN_PASSAGES = Source("drawn_passages", files=key_file("drawn_passages"), is_file=True)
+RECORD = Source("record", files=brought_in, is_file=True)
 
 ENCODING = Source.setting("corpus.encoding")
 PASSAGE_WORDS = Source.setting("corpus.passage_words")
