@@ -59,8 +59,8 @@ def check_results(name: str, receipt: Receipt, checks: Collection[str], note: st
 
 def _table(rows: list[dict[str, Any]]) -> dg.MetadataValue:
     columns = [name for name in ("asset", "file", "line", "fault") if any(row.get(name) for row in rows)]
-    receipts = [dg.TableRecord({name: str(row.get(name) or "") for name in columns}) for row in rows]
-    return dg.MetadataValue.table(receipts, dg.TableSchema(list(map(dg.TableColumn, columns))))
+    records = [dg.TableRecord({name: str(row.get(name) or "") for name in columns}) for row in rows]
+    return dg.MetadataValue.table(records, dg.TableSchema(list(map(dg.TableColumn, columns))))
 
 
 def observe_sources(instance: dg.DagsterInstance, state: State) -> None:

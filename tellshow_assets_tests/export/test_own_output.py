@@ -6,6 +6,7 @@ import pytest
 
 from tellshow_assets.core.folders import files_under
 from tellshow_assets.pipeline import study_files
+from tellshow_assets.pipeline.stages import sources
 from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.warehouse import output_files
 from tellshow_assets_tests.export.test_command import export
