@@ -1,8 +1,8 @@
-# Needs only Python 3.11 or later. STUDY names a study's folder; without it, the sample study is used.
-PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
-	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+# STUDY names a study's folder; without it, the sample study is used.
+PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python .venv
+UV := .venv-uv/bin/uv
+INSTALL := $(UV) pip install --quiet --python .venv
 PEERS := .venv-peers
 BENCHMARKS ?= scale reading retelling embedding lda recipe rounding names server matching scores concepts
 
@@ -31,16 +31,19 @@ bench: .venv/installed $(PEERS)/installed
 		PEERS_PYTHON="$(CURDIR)/$(PEERS)/bin/python" $(BIN)/python -m benchmarks.$$name $(if $(CORPUS),"$(CORPUS)") || exit; \
 	done
 
-pins: | $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
+pins: .venv/pyvenv.cfg
+	$(UV) pip compile --quiet --upgrade --universal --no-header --no-annotate \
 		--extra dev pyproject.toml --output-file constraints.txt
 
-$(BIN)/uv:
-	@test -n "$(PYTHON)" || { echo "tellshow needs Python 3.11 or later: https://www.python.org/downloads/"; exit 1; }
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+# Any Python can install uv, which then finds or downloads the one that .python-version names.
+$(UV):
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/python -m pip install --quiet --disable-pip-version-check uv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear --seed .venv
+
+.venv/installed: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	@echo "Installing tellshow into .venv"
 	@$(INSTALL) --compile-bytecode --constraint constraints.txt --editable .
 	@touch $@
@@ -50,8 +53,8 @@ $(BIN)/uv:
 	@touch $@
 
 # A test holds our calls to vLLM against its source, which needs no GPU.
-.venv/vllm-source/installed: | $(BIN)/uv
-	$(INSTALL) --python-platform x86_64-manylinux_2_39 --no-deps --target $(@D) 'vllm==0.33.*'
+.venv/vllm-source/installed: .venv/pyvenv.cfg
+	$(INSTALL) --python-platform x86_64-manylinux_2_39 --no-deps --target $(@D) 'vllm==0.36.*'
 	find $(@D) -type f ! -name '*.py' -delete
 	@touch $@
 
@@ -62,7 +65,7 @@ browser: .venv/installed-dev
 	else $(BIN)/playwright install chromium; fi
 
 # The alternatives need torch, so they live apart. pip installs them, since it heeds a machine's own settings for torch.
-$(PEERS)/installed: benchmarks/peers/requirements.txt | $(BIN)/uv
-	$(BIN)/python -m venv $(PEERS)
+$(PEERS)/installed: benchmarks/peers/requirements.txt .venv/pyvenv.cfg
+	$(BIN)/python -m venv --clear $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

@@ -61,5 +61,5 @@ def multiply(corpus: Path, study: Path, times: int) -> None:
         common = [word for word, _ in counts.most_common(SWAPPED_WORDS)]
         for shift in range(1, times):
             swap = {word: common[rank ^ shift] for rank, word in enumerate(common) if rank ^ shift < len(common)}
-            text = "\n\n".join(" ".join(map(swap.get, words, words)) for words in book)
+            text = "\n\n".join(" ".join(map(swap.get, words, words, strict=True)) for words in book)
             (study / "books" / f"{path.stem}-variant-{chr(ord('a') + shift)}.txt").write_text(text, encoding="utf-8")

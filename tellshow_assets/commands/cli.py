@@ -98,9 +98,6 @@ def parser() -> argparse.ArgumentParser:
 def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
     main = parser()
     known, rest = main.parse_known_args((sys.argv[1:] if arguments is None else arguments) or ["--help"])
-    # Before Python 3.12, argparse misses an optional argument that comes after an option.
-    if len(rest) == 1 and not rest[0].startswith("-") and vars(known).get("query", "") is None:
-        known.query = rest.pop()
     if rest:
         advice = "" if rest[0].startswith("-") else " Put quotes around a folder's name or a query that has spaces."
         main.error(f"{known.command} doesn't take `{' '.join(rest)}`.{advice}")

@@ -6,14 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
-T = TypeVar("T")
 
-
-def spread(work: Callable[..., T], jobs: Sequence[tuple[Any, ...]], *, worth_it: bool) -> Iterator[T]:
+def spread[T](work: Callable[..., T], jobs: Sequence[tuple[Any, ...]], *, worth_it: bool) -> Iterator[T]:
     """The result of each job, in order. Processes take a second or two to start, so small work stays here."""
     from joblib import Parallel, cpu_count, delayed
 

@@ -6,18 +6,16 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 SECONDS_BETWEEN_LINES = 15
 
 log = logging.getLogger("tellshow")
 log.setLevel(logging.INFO)
 
 
-def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+def track[T](items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """Yield the items, and say how many are done and how long the rest will take."""
     with ExitStack() as stack:
         for done, item in enumerate(items, start=1):

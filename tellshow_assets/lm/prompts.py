@@ -32,10 +32,10 @@ class Prompt(Section):
         # "<|" opens the tokens that end a turn in a chat, which a book must not be able to write.
         return self.template.replace("{passage}", passage.replace("<|", "< |"))
 
-    def in_language(self, name: str) -> "Prompt":
+    def in_language(self, name: str) -> Prompt:
         return self.model_copy(update={"template": f"{self.template}\n\nWrite your answer in {name}."})
 
-    def without_start(self) -> "Prompt":
+    def without_start(self) -> Prompt:
         """For a model whose answer we can't start. It gets full room, since it may reason before it answers."""
         if not self.start:
             return self

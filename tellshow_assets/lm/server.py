@@ -70,7 +70,7 @@ class ServerEngine:
             return Answer(request.key, "error", note=self._redact(str(error)))
         try:
             answer = _read(request, completion)
-        except (AttributeError, LookupError, TypeError, ValueError):  # the client doesn't validate what it gets
+        except AttributeError, LookupError, TypeError, ValueError:  # the client doesn't validate what it gets
             return Answer(request.key, "error", note="The server's reply was not a chat completion.")
         return answer if with_system or answer.note else replace(answer, note=NO_SYSTEM_ROLE)
 

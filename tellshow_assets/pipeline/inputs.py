@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 import pandas as pd
@@ -17,7 +17,6 @@ from tellshow_assets.pipeline.settings import Settings
 from tellshow_assets.pipeline.source import Source
 from tellshow_assets.warehouse.working import Working, Writers
 
-T = TypeVar("T")
 Files = Mapping[Source, Mapping[str, Path]]
 
 
@@ -29,7 +28,7 @@ class Shared(ExitStack):
         self.cards = cards
         self.opened: dict[str, Any] = {}
 
-    def open(self, name: str, make: Callable[[], AbstractContextManager[T]]) -> T:
+    def open[T](self, name: str, make: Callable[[], AbstractContextManager[T]]) -> T:
         if name not in self.opened:
             self.opened[name] = self.enter_context(make())
         return self.opened[name]

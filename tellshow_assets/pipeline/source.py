@@ -24,7 +24,7 @@ class Source:
     is_file: bool = False  # or else it is a part of study.toml
 
     @classmethod
-    def setting(cls, path: str) -> "Source":
+    def setting(cls, path: str) -> Source:
         return cls(path, (path,))
 
     def __str__(self) -> str:

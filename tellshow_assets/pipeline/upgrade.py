@@ -57,7 +57,7 @@ def _read(db: sqlite3.Connection, stored: Stored) -> bool:
     for (row_id,) in db.execute(f"SELECT rowid FROM entries WHERE {_MOVED} ORDER BY rowid").fetchall():
         try:
             kind, key, value, checksum = db.execute("SELECT * FROM entries WHERE rowid = ?", [row_id]).fetchone()
-        except (sqlite3.DatabaseError, TypeError):
+        except sqlite3.DatabaseError, TypeError:
             is_whole = False
             continue
         if cache.is_whole(kind, key, value, checksum):

@@ -10,6 +10,6 @@ def moment(cell: str | None) -> str | None:
     try:
         found = datetime.fromisoformat(cell or "")
         in_utc = found.astimezone(UTC) if found.tzinfo else found
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return f"{in_utc.replace(tzinfo=None).isoformat(timespec='milliseconds')}Z"

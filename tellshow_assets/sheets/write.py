@@ -4,13 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
 from typing import Any, TextIO
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    # Told to end its lines in \n, the writer of Python 3.11 would leave a \r unquoted, which starts a new row.
-    writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line.removesuffix("\r\n") + "\n")))
+    writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_no_formula, columns))
     writer.writerows(map(_no_formula, row) for row in rows)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import batched, chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,8 @@ class Embedder:
 
     def embed(self, texts: Iterable[str], cache: Cache) -> np.ndarray:
         """A unit vector for each text. The texts are taken as they are needed, since they may be a whole library."""
-        waiting, vectors, count = iter(texts), bytearray(), 0
-        while batch := list(islice(waiting, TEXTS_A_ROUND)):
+        vectors, count = bytearray(), 0
+        for batch in batched(texts, TEXTS_A_ROUND, strict=False):
             keys = [digest(self.weights.revision, PART_TOKENS, "8-bit", text) for text in batch]
             found = {key: cache.get("embedding", key) for key in keys}
             new = {key: text for key, text in zip(keys, batch, strict=True) if found[key] is None}

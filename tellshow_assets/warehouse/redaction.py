@@ -111,7 +111,7 @@ def _still_json(text: str, rest: str) -> str | None:
 def _is_json(text: str) -> bool:
     try:
         json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

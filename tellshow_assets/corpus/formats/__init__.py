@@ -65,7 +65,7 @@ def read_book(path: Path, *, encoding: str | None = None) -> Document:
     raw = load(path)
     try:
         return assemble(_draft(_READERS[suffix], raw, encoding))
-    except (UnreadableError, ImportError):  # a missing library is no fault of the file's
+    except UnreadableError, ImportError:  # a missing library is no fault of the file's
         raise
     except Exception as error:  # zip, XML, Word and PDF libraries each fail on damage in many ways
         raise UnreadableError(

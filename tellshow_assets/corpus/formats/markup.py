@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from typing import TypeAlias
 
 from lxml import etree
 
 from tellshow_assets.core.errors import UnreadableError
 from tellshow_assets.corpus.story.blocks import Block, note_left_out, tidy
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 
 class Role(Enum):

@@ -120,7 +120,7 @@ def _origin_path(target: Path) -> Path:
 def _read_origin(target: Path) -> dict[str, str]:
     try:
         return json.loads(_origin_path(target).read_bytes()) if target.exists() else {}
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
 
 

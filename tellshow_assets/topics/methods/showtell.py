@@ -30,7 +30,7 @@ class Embedded:
     bags: Sequence[Sequence[str]]  # the words of each of those retellings
 
     @classmethod
-    def of(cls, material: Material) -> "Embedded":
+    def of(cls, material: Material) -> Embedded:
         shown, told = material.embeddings, material.retold_embeddings
         retold = np.flatnonzero(shown.index.isin(told.index))
         ids = shown.index[retold]
