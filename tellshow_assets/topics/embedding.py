@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import batched, chain, groupby
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,7 @@ from tellshow_assets.lm.weights import Weights
 
 TEXTS_A_ROUND = 512  # stored together, so that a killed run loses seconds
 PART_TOKENS = 256  # gave better topics than 64, 128 or 512
-PARTS_A_BATCH = 8
-PADDING_STEP = 8
+PADDING_STEP = 8  # so that few shapes occur
 _FILES = ["tokenizer.json", "onnx/model.onnx", "model.onnx"]
 
 
@@ -54,26 +53,23 @@ class Embedder:
         return [np.array([first, *part, last], np.int64) for part in np.array_split(inner, count)]
 
     def _run(self, parts: list[np.ndarray]) -> list[np.ndarray]:
-        by_length = sorted(range(len(parts)), key=lambda index: len(parts[index]))
-        alike = (list(group) for _, group in groupby(by_length, key=lambda index: _padded_length(parts[index])))
-        batches = [
-            same[start : start + PARTS_A_BATCH] for same in alike for start in range(0, len(same), PARTS_A_BATCH)
-        ]
+        """One part at a time, since in a batch the rounding of a vector varies with those beside it."""
+        by_length = sorted(range(len(parts)), key=lambda index: len(parts[index]))  # OpenVINO reuses kernels by shape
         # Our own threads, because Python callbacks on OpenVINO's can deadlock when the model is freed.
         with ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")) as threads:
-            pooled = threads.map(self._pooled, ([parts[index] for index in batch] for batch in batches))
-            vectors = dict(zip(by_length, chain.from_iterable(pooled), strict=True))
+            pooled = threads.map(self._pooled, (parts[index] for index in by_length))
+            vectors = dict(zip(by_length, pooled, strict=True))
         return [vectors[index] for index in range(len(parts))]
 
-    def _pooled(self, parts: list[np.ndarray]) -> list[np.ndarray]:
-        states = self._compiled.create_infer_request().infer(self._inputs(parts))[0]
-        return [unit(own[: len(part)].mean(axis=0)) for own, part in zip(states, parts, strict=True)]
+    def _pooled(self, part: np.ndarray) -> np.ndarray:
+        [states] = self._compiled.create_infer_request().infer(self._inputs(part))[0]
+        return unit(states[: len(part)].mean(axis=0))
 
-    def _inputs(self, parts: list[np.ndarray]) -> dict[str, np.ndarray]:
-        mask = np.arange(_padded_length(parts[0])) < np.array([[len(part)] for part in parts])
-        ids = np.zeros(mask.shape, np.int64)
-        ids[mask] = np.concatenate(parts)
-        known = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
+    def _inputs(self, part: np.ndarray) -> dict[str, np.ndarray]:
+        padding = (0, -len(part) % PADDING_STEP)
+        ids = np.pad(part, padding)[None]
+        mask = np.pad(np.ones_like(part), padding)[None]
+        known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         return {port.any_name: known[port.any_name] for port in self._compiled.inputs}
 
     def _file(self, *names: str) -> Path:
@@ -100,11 +96,6 @@ class Embedder:
         model = ov.Core().read_model(self._file("onnx/model.onnx", "model.onnx"))
         quantize_products(model)
         return ov.Core().compile_model(model, "CPU", PROPERTIES | {"PERFORMANCE_HINT": "THROUGHPUT"})
-
-
-def _padded_length(part: np.ndarray) -> int:
-    """From the part alone. Rounding varies with the length, and a vector must not vary with its batch."""
-    return -(-len(part) // PADDING_STEP) * PADDING_STEP
 
 
 def recorded_weights(model: str, revision: str, study: Path) -> Weights:

@@ -80,7 +80,7 @@ class Working:
             raise damage
         with FileLock(self.path.with_suffix(".lock")):
             try:
-                with self._reading() if read_only else self._writing(folder) as db:
+                with self._reaching(folder) if folder else self._attached(read_only) as db:
                     for table, stages in (tables or {}).items():
                         db.execute(f"CREATE TEMP VIEW {table.name} AS {rows_of(table, stages)}")
                     yield db
@@ -94,25 +94,25 @@ class Working:
                 raise
 
     @contextmanager
-    def _writing(self, folder: Path | None) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _reaching(self, folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         with duckdb.connect(f"duckdb:{self.path}", config=_NO_EXTENSIONS) as db:
-            db.execute(f"SET allowed_directories = [{literal(str(folder)) if folder else ''}]")
+            db.execute(f"SET allowed_directories = [{literal(str(folder))}]")
             db.execute("SET enable_external_access = false; SET enable_progress_bar = false")
             yield db
 
     @contextmanager
-    def _reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        """Attaching the file takes a sixth of the time that starting DuckDB does, and a run reads a hundred times."""
-        self._reader.execute(f"ATTACH {literal(str(self.path))} AS working (TYPE duckdb, READ_ONLY)")
+    def _attached(self, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Attaching the file takes a sixth of the time that starting DuckDB does, and a run does it a hundred times."""
+        self._duckdb.execute(f"ATTACH {literal(str(self.path))} AS working (TYPE duckdb, READ_ONLY {read_only})")
         try:
-            with self._reader.cursor() as db:
+            with self._duckdb.cursor() as db:
                 db.execute("USE working; SET enable_progress_bar = false")
                 yield db
         finally:
-            self._reader.execute("DETACH working")
+            self._duckdb.execute("DETACH working")
 
     @cached_property
-    def _reader(self) -> duckdb.DuckDBPyConnection:
+    def _duckdb(self) -> duckdb.DuckDBPyConnection:
         db = duckdb.connect(config=_NO_EXTENSIONS | {"temp_directory": f"{self.path}.tmp"})
         paths = ", ".join(literal(f"{self.path}{log}") for log in ("", ".wal", ".wal.checkpoint", ".wal.recovery"))
         db.execute(f"SET allowed_paths = [{paths}]; SET enable_external_access = false")

@@ -16,9 +16,9 @@ from tellshow_assets.corpus.tables import PASSAGES
 from tellshow_assets.pipeline.graph import Graph
 from tellshow_assets.pipeline.run import Run
 from tellshow_assets.pipeline.stages.corpus import corpus_stages
-from tellshow_assets.pipeline.stages.loading import BOOK_NAMES
-from tellshow_assets.pipeline.stages.validation.loading import load_items
+from tellshow_assets.pipeline.stages.loading import BOOK_NAMES, load_book_names
 from tellshow_assets.pipeline.study import load_study
+from tellshow_assets.validation.annotations.items import Items
 from tellshow_assets_tests.studies import STORIES
 
 
@@ -65,7 +65,8 @@ def test_a_book_answers_to_its_old_name_when_a_longer_copy_is_added(tmp_path, co
         run.refresh_all()
         inputs = run.reading(*BOOK_NAMES, PASSAGES)
         assert inputs.sql("SELECT book_id, file FROM books").to_numpy().tolist() == [[book_id, f"{copy}.txt"]]
-        assert load_items(inputs).find_all(["story", copy]) == [book_id, book_id]
+        items = Items(load_book_names(inputs), inputs.read(PASSAGES), moved={})
+        assert items.find_all(["story", copy]) == [book_id, book_id]
 
 
 def test_links_to_folders_are_followed_but_not_round_and_round(tmp_path):

@@ -46,7 +46,9 @@ def test_each_edit_marks_only_what_reads_it_and_says_why(view):
         settings.write_text(f"{line}\n{before}", "utf-8")
         return view.reload().unsynced()
 
-    assert marked_by("report.book_text = false") == {"report": {"study.toml/report.book_text"}}
+    private = marked_by("report.book_text = false")  # the texts of coded passages then leave the record
+    assert private["report"] == private["moved_passages"] == {"study.toml/report.book_text"}
+    assert {"passages", "topics_lda", "scores"}.isdisjoint(private)
     assert marked_by("report.title = 'Four'").keys() == {"study_settings", *RESULTS}
     assert marked_by("refresh.timezone = 'Europe/Berlin'") == marked_by("# a comment") == {}
     rating = {"rating_tasks", "ratings", "forms", "validation_report", *RESULTS}

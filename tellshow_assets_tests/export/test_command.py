@@ -28,7 +28,7 @@ definition derived_from digest evidence feature field file finish_reason fit key
 metric model model_id name next_step obstacle other_model_id passage_id priors prompt prompt_a prompt_b question
 quote_id revision role sampling shared_word sheet shown source start status subject system tag tags task_id template
 theme themes title topic_words topics word word_list words agreement.note study_settings.value
-freshness.reason freshness.tables freshness.version
+annotation_notes.codes moved_passages.old_id topics.topic_id freshness.reason freshness.tables freshness.version
 """
 
 

@@ -105,12 +105,13 @@ def test_a_lost_worker_or_engine_is_started_again(machine, reteller):
 def test_a_second_run_waits_for_the_card_until_the_first_is_killed(machine, monkeypatch):
     script = """if True:
         from pathlib import Path
-        from tellshow_assets.lm import gpus
-        from tellshow_assets.lm import reteller
-        from tellshow_assets.lm import settings
+        from tellshow_assets.core.cache import Cache
+        from tellshow_assets.core.record import Record
+        from tellshow_assets.lm import gpus, reteller, settings
         from tellshow_assets_tests.lm.asking import ask
         lm = settings.LanguageModel(backend="vllm", model="model")
-        ask(reteller.Reteller(lm, Path.cwd(), reteller.Cache(Path("cache")), gpus.find_cards()), ["hang"])"""
+        stores = Cache(Path("cache")), Record(Path("record"))
+        ask(reteller.Reteller(lm, Path.cwd(), *stores, gpus.find_cards()), ["hang"])"""
     cards, waits = machine.cards(24), []
     paths = os.pathsep.join(map(str, [FAKES, FAKES.parents[2]]))
     environment = os.environ | {"PYTHONPATH": paths, "TMPDIR": str(machine.folder)}

@@ -87,7 +87,7 @@ def test_a_frame_keeps_its_books_and_rows_and_shows_itself():
 
 def test_the_transformer_works_in_a_pipeline():
     is_first = [text in STORIES[0].read_text("utf-8") for text in TEXTS]
-    pipeline = clone(make_pipeline(tellshow.TopicTransformer("lda", 6, PLAIN), LogisticRegression(C=100)))
+    pipeline = clone(make_pipeline(tellshow.TopicTransformer("lda", 6, PLAIN), LogisticRegression(alpha=0.01)))
     pipeline.set_output(transform="pandas").fit(np.array(TEXTS, object), is_first)
     assert pipeline.score(TEXTS, is_first) > 1 - np.mean(is_first)
     assert pipeline[-1].feature_names_in_.tolist() == pipeline[0].model_.topics["label"].tolist()

@@ -17,7 +17,7 @@ from tellshow_assets.validation.concepts.features import read_features
 from tellshow_assets.validation.settings import Concept
 
 BOOKS = pd.DataFrame({"book_id": ["a/emma", "pg11"], "title": ["Emma", "Alice"], "file": ["a/emma.txt", "pg11.txt"]})
-ITEMS = Items(BOOKS, pd.DataFrame({"passage_id": ["p1f"], "book_id": ["pg11"]}))
+ITEMS = Items(BOOKS.assign(is_former=False), pd.DataFrame({"passage_id": ["p1f"], "book_id": ["pg11"]}), {})
 SCHEME = 'code,values,groups\nrace,,"discuss: A, B; mention: D; neither"\nA,no|yes,\nB,no|yes,\nD,no|yes,\n'
 
 

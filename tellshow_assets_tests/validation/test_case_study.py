@@ -24,9 +24,9 @@ def test_npmi_widens_the_keywords():
 
 def corpus(salt):
     books = np.repeat(list("abcd"), [700, 200, 90, 10])
-    return pd.DataFrame({"passage_id": [digest(salt, n) for n in range(1000)], "book_id": books}), np.arange(
-        1000
-    ) % 5 == 0
+    passages = pd.DataFrame({"passage_id": [digest(salt, n) for n in range(1000)], "book_id": books})
+    passages["lot"] = [digest(salt, book) for book in books]
+    return passages, np.arange(1000) % 5 == 0
 
 
 def test_the_draw_is_spread_over_books_and_has_a_random_stratum():

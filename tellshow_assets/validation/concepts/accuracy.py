@@ -107,6 +107,6 @@ def baseline_accuracy(texts: Sequence[str], present: np.ndarray, books: np.ndarr
     for train, test in balanced_splits(present, books, BASELINE_RESAMPLES):
         for row in range(len(train.items)):
             learn, check = (part.items[row][part.signs[row] != 0] for part in (train, test))
-            model = LogisticRegression(solver="liblinear").fit(words[learn], present[learn])
+            model = LogisticRegression().fit(words[learn], present[learn])
             found.append(np.mean(model.predict(words[check]) == present[check]))
     return float(np.mean(found)) if found else None

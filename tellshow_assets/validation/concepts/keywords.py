@@ -51,7 +51,10 @@ class Concordance:
 
 
 def draw_passages(passages: pd.DataFrame, has_keyword: np.ndarray, size: int, random_share: float) -> pd.DataFrame:
-    """Each drawn passage with its stratum and its chance. An id is a hash, so the order of ids is a random one."""
+    """Each drawn passage with its stratum and its chance.
+
+    A passage's id and its book's `lot` are hashes, so the order of either is a random one.
+    """
     keyword, rest = (passages[side].sort_values("passage_id") for side in (has_keyword, ~has_keyword))
     by_keyword = min(len(keyword), size - min(len(rest), max(round(size * random_share), 1)))
     at_random = rest.head(size - by_keyword)
