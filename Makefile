@@ -15,8 +15,10 @@ run: .venv/installed
 ui: .venv/installed
 	@$(BIN)/tellshow ui $(if $(STUDY),"$(STUDY)")
 
+# Tests often wait for a browser or a server, so it takes three workers to fill two cores.
 test: lint browser .venv/vllm-source/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
+	$(BIN)/python -m compileall -q tellshow_assets
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
-"""Two finished studies, of which each test that changes one gets a copy."""
+"""The order of the tests, and two finished studies, of which each test that changes one gets a copy."""
 
+import gc
 import shutil
 
 import pytest
@@ -7,6 +8,21 @@ import pytest
 from tellshow_assets_tests.fake_server import FakeServer, retell
 from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import make_study, make_whole_study, run
+
+SLOWEST_FILES = {
+    "test_edits.py",
+    "test_ui.py",
+    "test_marks.py",
+    "test_sharing.py",
+    "test_stopping.py",
+    "test_habits.py",
+}
+gc.set_threshold(100_000)  # with all these libraries loaded, a full collection takes half a second
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest come first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
+
+import duckdb
 
 from tellshow_assets.commands.cli import main
-from tellshow_assets.core.folders import SAMPLE
-from tellshow_assets.results import connect
+from tellshow_assets.core.folders import RESULTS, SAMPLE
+from tellshow_assets.core.schema import literal
 
 STORIES = sorted((SAMPLE / "books").glob("*.txt"))
 QUICK = '[topics]\nmethods = ["retell", "lda"]\nk = [3]\niterations = 30\n'
@@ -32,8 +35,24 @@ def run(folder, *options):
     return main(["run", str(folder), *options])
 
 
+@cache
+def _duckdb():
+    return duckdb.connect()
+
+
+@contextmanager
+def _results(folder):
+    """As `connect`, in a tenth of its time, since DuckDB is started only once."""
+    with _duckdb().cursor() as db:
+        db.execute(f"ATTACH {literal(str(folder / RESULTS))} AS tellshow (READ_ONLY); USE tellshow")
+        try:
+            yield db
+        finally:
+            db.execute("USE memory; DETACH tellshow")
+
+
 def query(folder, sql):
-    with connect(folder) as db:
+    with _results(folder) as db:
         return db.sql(sql).fetchall()
 
 
@@ -41,7 +60,7 @@ def snapshot(folder):
     """The rows of every published table but the history, in an order of their own."""
     names = query(folder, "SELECT table_name FROM duckdb_tables() WHERE table_name != 'changes'")
     without = {"freshness": "EXCLUDE (version)"}  # a version may follow the history too
-    with connect(folder) as db:
+    with _results(folder) as db:
         return {
             name: db.sql(f"SELECT * {without.get(name, '')} FROM {name} ORDER BY ALL").fetchall() for (name,) in names
         }

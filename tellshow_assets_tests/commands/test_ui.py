@@ -55,7 +55,7 @@ class Ui:
         """Whether a click has done it. One that comes while Dagster reloads the study is lost."""
         sensors = "... on RepositoryConnection { nodes { sensors { name sensorState { status } } } }"
         self.go("/automation")
-        self.page.locator("[data-index]", has_text=sensor).locator("label").last.click()
+        self.page.locator("[data-index]", has_text=sensor).locator("label").nth(1).click()  # loads after the box
         with suppress(AssertionError):
             done = f"'{sensor}', 'sensorState': {{'status': '{wanted}'"
             wait_until(lambda: done in str(self.ask(f"{{ repositoriesOrError {{ {sensors} }} }}")), seconds=10)

@@ -12,7 +12,7 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets_tests.defs.dagster_view import RESULTS, View, failures, out_of_date, rebuilt
 from tellshow_assets_tests.defs.edits import EDITS
-from tellshow_assets_tests.faults.runs import refresh
+from tellshow_assets_tests.faults.runs import no_report, refresh
 from tellshow_assets_tests.studies import query, snapshot
 
 ORPHANS = """SELECT passage_id FROM passage_topics ANTI JOIN passages USING (passage_id)
@@ -33,7 +33,8 @@ def run_and_compare(view, names):
     """Whether the run succeeded."""
     before = set(view.unsynced())
     assert before == set(view.state.reasons())
-    result = view.run(names)
+    with no_report():
+        result = view.run(names)
     assert all(error.cls_name == "Failure" for error in failures(result)), failures(result)
     asked = before.intersection(names or view.assets)
     assert rebuilt(result) == asked if result.success else rebuilt(result) < asked | RESULTS
@@ -59,7 +60,7 @@ def from_scratch(folder, target):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TELLSHOW_EXAMPLES", 25))))
 def test_dagster_freshness_and_runs_agree_and_end_as_from_scratch(whole_copy, tmp_path, seed):
     chance, view = random.Random(seed), View(whole_copy)
-    for _ in range(chance.randint(1, 2)):
+    for _ in range(chance.choice([1, 1, 1, 2])):
         settings = (whole_copy / "study.toml").read_bytes()
         for change in chance.choices(EDITS, k=chance.randint(1, 2)):
             change(whole_copy, chance)
