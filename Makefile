@@ -4,9 +4,10 @@ BIN := .venv/bin
 UV := .venv-uv/bin/uv
 INSTALL := $(UV) pip install --quiet --python .venv
 PEERS := .venv-peers
+MARKS ?= not slow
 BENCHMARKS ?= scale reading retelling embedding lda recipe rounding names server matching scores concepts
 
-.PHONY: run ui test lint browser bench pins
+.PHONY: run ui test test-all lint browser bench pins
 .DELETE_ON_ERROR:
 
 run: .venv/installed
@@ -18,7 +19,10 @@ ui: .venv/installed
 # Tests often wait for a browser or a server, so it takes three workers to fill two cores.
 test: lint browser .venv/vllm-source/installed
 	$(BIN)/python -m compileall -q tellshow_assets
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder -m "$(MARKS)" $(TESTS)
+
+test-all: MARKS =
+test-all: test
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -9,20 +9,22 @@ from tellshow_assets_tests.fake_server import FakeServer, retell
 from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import make_study, make_whole_study, run
 
-SLOWEST_FILES = {
-    "test_edits.py",
-    "test_ui.py",
-    "test_marks.py",
-    "test_sharing.py",
-    "test_stopping.py",
-    "test_habits.py",
-}
-gc.set_threshold(100_000)  # with all these libraries loaded, a full collection takes half a second
+SHARING_A_STUDY = {"export", "people", "report"}
+SLOWEST = {"test_edits.py", "test_ui.py", "test_marks.py", *SHARING_A_STUDY}
+gc.set_threshold(100_000)  # with all these libraries loaded, collecting is slow
 
 
+def _group(item):
+    folder = item.path.parent.name
+    return folder if folder in SHARING_A_STUDY else item.path.name
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slowest come first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+    """A group runs on one worker, which makes its studies once. The slowest come first, so that all end together."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
+    items.sort(key=lambda item: _group(item) not in SLOWEST)
 
 
 @pytest.fixture(scope="session")

@@ -84,12 +84,12 @@ def started(*arguments, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def wait_until(happened, seconds=240):
+def wait_until(happened, seconds=240, pause=0.1):
     """The limit only ends a test that would hang."""
     deadline = time.monotonic() + seconds
     while not happened():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
+        time.sleep(pause)
 
 
 def make_whole_study(folder, server):

@@ -15,14 +15,16 @@ from playwright.sync_api import expect
 
 from tellshow_assets.commands.cli import main
 from tellshow_assets.results import connect
+from tellshow_assets_tests import studies
 from tellshow_assets_tests.browser import chromium
 from tellshow_assets_tests.defs.dagster_view import RESULTS, out_of_date
 from tellshow_assets_tests.fake_server import retell
 from tellshow_assets_tests.faults.runs import refresh
-from tellshow_assets_tests.studies import STORIES, edit, query, started, wait_until
+from tellshow_assets_tests.studies import STORIES, edit, query, started
 
 MILLISECONDS = 240_000  # only to end a test that would hang
 expect.set_options(timeout=MILLISECONDS)
+wait_until = partial(studies.wait_until, pause=1)  # asking more often would keep a core from the run
 
 
 class Ui:

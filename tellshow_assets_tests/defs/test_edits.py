@@ -21,8 +21,11 @@ ORPHANS = """SELECT passage_id FROM passage_topics ANTI JOIN passages USING (pas
 
 
 def some_assets(view, chance):
-    """Any few, or one with all that it needs."""
-    if chance.random() < 0.4:
+    """All, any few, or one with all that it needs."""
+    kind = chance.random()
+    if kind < 0.25:
+        return view.assets
+    if kind < 0.55:
         return chance.sample(view.assets, chance.randint(1, 4))
     graph, outdated = view.state.graph, view.state.reasons()
     needed = graph.with_ancestors([chance.choice(graph.built)])
@@ -30,18 +33,16 @@ def some_assets(view, chance):
 
 
 def run_and_compare(view, names):
-    """Whether the run succeeded."""
     before = set(view.unsynced())
     assert before == set(view.state.reasons())
     with no_report():
         result = view.run(names)
     assert all(error.cls_name == "Failure" for error in failures(result)), failures(result)
-    asked = before.intersection(names or view.assets)
+    asked = before.intersection(names)
     assert rebuilt(result) == asked if result.success else rebuilt(result) < asked | RESULTS
     after = set(view.unsynced()) - RESULTS
     assert after == before - rebuilt(result) - RESULTS == out_of_date(view.folder)
     assert query(view.folder, "FROM themes") and not query(view.folder, ORPHANS)
-    return result.success
 
 
 def from_scratch(folder, target):
@@ -68,12 +69,14 @@ def test_dagster_freshness_and_runs_agree_and_end_as_from_scratch(whole_copy, tm
         if chance.random() < 0.3:  # second thoughts
             (whole_copy / "study.toml").write_bytes(settings)
     afresh = from_scratch(whole_copy, tmp_path / "afresh")
-    if not run_and_compare(view.reload(), None):
+    try:
+        refresh(afresh, report=False)
+    except StudyError:
         with pytest.raises(StudyError):
-            refresh(afresh, report=False)
+            refresh(whole_copy, report=False)
         return
-    assert not view.unsynced()
-    refresh(afresh, report=False)
+    refresh(whole_copy, report=False)
+    assert not view.reload().unsynced()
     edited, expected = snapshot(whole_copy), snapshot(afresh)
     for tables in (edited, expected):
         tables["freshness"] = [row[:-1] for row in tables["freshness"]]  # the history of changes has dates

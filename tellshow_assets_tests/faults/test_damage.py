@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import duckdb
+import pytest
 
 from tellshow_assets.commands.cli import main
 from tellshow_assets.core.folders import RESULTS
@@ -35,6 +36,7 @@ def in_the_rows(path):
     overwrite(path, 3 * 4096 + block * 2**18 + offset + 100, 1)
 
 
+@pytest.mark.slow
 def test_a_run_mends_each_store_and_retells_nothing(study_copy, study_server, capsys):
     private, before = study_copy / ".tellshow", (snapshot(study_copy), query(study_copy, "FROM changes"))
     working, cache = private / "working.duckdb", private / "cache.sqlite"

@@ -40,6 +40,7 @@ def retell(folder, address, killed_converting=False):
     return run(folder, "--until", "retellings")
 
 
+@pytest.mark.slow
 def test_a_language_model_cut_short_at_each_step(tmp_path):
     folder, other = (make_study(tmp_path / name / "study", books=1, settings=SETTINGS) for name in ("one", "other"))
     with Hub(make_checkpoint(tmp_path / "tiny")) as hub:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from tellshow_assets.corpus.tables import BOOK_METADATA
 from tellshow_assets.defs import home
@@ -25,6 +26,7 @@ def large_stage(name, day, rows):
     return Stage(name, "group", "", build, [BOOK_METADATA], sources=[Source(name, value=lambda study: day)])
 
 
+@pytest.mark.slow
 def test_rebuilding_large_tables_grows_neither_database(tmp_path):
     """The stages share a table, and one of them never changes."""
     sizes = []
@@ -44,6 +46,7 @@ def rows_by_table(folder):
     return counts | {"files": len(list(folder.rglob("*.db")))}
 
 
+@pytest.mark.slow
 def test_dagster_keeps_only_the_last_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(home, "RUNS_KEPT", 1)
     folder, counts = make_study(tmp_path, books=1, settings=f'refresh.cron = "0 3 * * *"\n{QUICK}'), []
@@ -55,6 +58,7 @@ def test_dagster_keeps_only_the_last_runs(tmp_path, monkeypatch):
     assert all(count <= counts[1][name] for name, count in counts[2].items()), counts
 
 
+@pytest.mark.slow
 def test_the_cache_gains_no_entry_without_new_text(whole_copy):
     def entries():
         refresh(whole_copy, report=False)

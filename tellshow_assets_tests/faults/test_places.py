@@ -3,6 +3,8 @@
 import ctypes
 import os
 
+import pytest
+
 from tellshow_assets.commands.cli import main
 from tellshow_assets.defs import home
 from tellshow_assets_tests.faults.runs import in_child, published, quickly
@@ -39,6 +41,7 @@ def set_writable(folder, mode):
         path.chmod(path.stat().st_mode & ~0o222 | mode)
 
 
+@pytest.mark.slow
 def test_a_study_that_is_not_writable_can_be_read(grown_study, undisturbed_tables):
     before = published(grown_study)
     for locked in (grown_study, grown_study / "results"):

@@ -7,6 +7,7 @@ import threading
 from contextlib import closing
 
 import duckdb
+import pytest
 
 from tellshow_assets.core.folders import RESULTS
 from tellshow_assets.defs.home import open_instance
@@ -15,6 +16,7 @@ from tellshow_assets_tests.faults.runs import in_child, published
 from tellshow_assets_tests.studies import edit, make_study, query, run, snapshot, started, wait_until
 
 
+@pytest.mark.slow
 def test_stopped_runs_keep_their_answers_and_runs_take_turns(finished_study, study_server, tmp_path):
     folder = make_study(tmp_path, study_server, lm="concurrency = 2")
     answers = threading.Semaphore(0)
@@ -53,6 +55,7 @@ def test_stopped_runs_keep_their_answers_and_runs_take_turns(finished_study, stu
         assert [each.is_finished for each in instance.get_runs()] == [True] * 4  # the second had nothing to do
 
 
+@pytest.mark.slow
 def test_readers_left_open(grown_study, undisturbed_tables):
     before, private = published(grown_study), grown_study / ".tellshow"
     with duckdb.connect(private / "working.duckdb", read_only=True):

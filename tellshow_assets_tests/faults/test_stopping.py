@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from unittest.mock import Mock, patch
 
 import dagster as dg
+import pytest
 
 from tellshow_assets.commands import sql
 from tellshow_assets.commands.cli import main
@@ -54,6 +55,7 @@ def stopped_run(folder, point, stop):
     return run(folder) if stop == signal.SIGINT else refresh(folder)
 
 
+@pytest.mark.slow
 def test_a_chain_of_runs_each_stopped_at_the_next_point(whole_copy, tmp_path):
     folder, before = whole_copy, published(whole_copy)
     shutil.copy(STORIES[4], folder / "books")

@@ -67,6 +67,7 @@ def retell(folder, model, further=""):
     return query(folder, "FROM retellings ORDER BY passage_id")
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_node_gives_the_rows_of_one_machine(tmp_path, monkeypatch, capsys):
     model = make_checkpoint(tmp_path / "tiny")
     alone = retell(tmp_path / "alone", model)

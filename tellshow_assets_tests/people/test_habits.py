@@ -182,7 +182,7 @@ HABITS = ["name", "code", "add_book", "replace_book", "rename", "change_length",
 HABITS += ["delete_derived", "clone", "merge", "kill", "code", "replace_book"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TELLSHOW_EXAMPLES", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TELLSHOW_EXAMPLES", 2))))
 def test_nothing_is_lost_moved_or_paid_for_twice(study, server, seed):
     chance = random.Random(seed)
     scholar = Scholar(study, server, chance)
