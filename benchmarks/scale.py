@@ -47,7 +47,9 @@ def row(study: Path, what: str, measured: Measured) -> list[str]:
         counts = (db.sql(f"SELECT count(*) FROM {table}").fetchall()[0][0] for table in ("books", "retellings"))
         size = [f"{count:,}" for count in counts]
     files = (study / ".tellshow/cache.sqlite", study / ".tellshow/working.duckdb", study / "results/tellshow.duckdb")
-    stored = " + ".join(f"{path.stat().st_size / 1e6:,.0f}" for path in files)
+    sizes = [path.stat().st_size for path in files]
+    sizes.append(sum(path.stat().st_size for path in (study / "record").rglob("*") if path.is_file()))
+    stored = " + ".join(f"{each / 1e6:,.0f}" for each in sizes)
     found = [*size, what, f"{measured.seconds:.1f}", f"{measured.gigabytes:.1f}", stored]
     print(*found, sep=" | ", file=sys.stderr, flush=True)
     return found
@@ -79,7 +81,7 @@ def main() -> None:
         found = rows(server.base_url, 1, Topics().iterations, by_dagster, 0)
         found += rows(server.base_url, 1, FEW_ITERATIONS, by_command, REFRESHES)
         found += rows(server.base_url, int(os.environ.get("TIMES", "10")), FEW_ITERATIONS, by_command, 1)
-    show(["books", "retellings", "run", "seconds", "peak GB", "MB: cache + working + published"], found)
+    show(["books", "retellings", "run", "seconds", "peak GB", "MB: cache + working + published + record"], found)
 
 
 if __name__ == "__main__":
