@@ -7,7 +7,16 @@ import pandas as pd
 
 from tellshow_assets.core.spelling import fold
 
-TABLES = ("book_files", "study_settings", "topic_models", "topics", "verdicts", "question_answers")
+TABLES = (
+    "book_files",
+    "study_settings",
+    "topic_models",
+    "topics",
+    "leaderboard",
+    "verdicts",
+    "agreement",
+    "question_answers",
+)
 Tables = Mapping[str, pd.DataFrame]
 
 
@@ -19,7 +28,10 @@ def differences(then: Tables, now: Tables) -> dict[str, list[str]]:
         "Settings and versions": _changes(_settings(then), _settings(now)),
         "Topics": [*_models(then, now, pairs), *(line for pair in pairs for line in _topics(*pair))],
         "Names": [line for pair in pairs for line in _names(*pair)],
+        "Scores against labels": _changes(_scores(then), _scores(now)),
         "Verdicts": _changes(_verdicts(then), _verdicts(now)),
+        "Evidence for the verdicts": _changes(_evidence(then), _evidence(now)),
+        "Agreement": _changes(_agreement(then), _agreement(now)),
         "Answers": _changes(_answers(then), _answers(now)),
     }
     return {heading: lines for heading, each in found.items() if (lines := list(each))}
@@ -47,8 +59,26 @@ def _settings(tables: Tables) -> dict[str, str]:
     return dict(tables["study_settings"][["name", "value"]].to_numpy())
 
 
+def _scores(tables: Tables) -> dict[str, str]:
+    scores = {}
+    for row in tables["leaderboard"].dropna(subset="precision").itertuples():
+        source = "" if pd.isna(row.lm) else f" ({row.lm}, {row.prompt}, repeat {row.repeat})"
+        scores[f"{row.method}{source}, k = {row.k}"] = f"precision {row.precision:.3f}, recall {row.recall:.3f}"
+    return scores
+
+
 def _verdicts(tables: Tables) -> dict[str, str]:
     return {f"{row.concept}, {row.relation}": str(row.verdict) for row in tables["verdicts"].itertuples()}
+
+
+def _evidence(tables: Tables) -> dict[str, str]:
+    """A figure that was cited may move while its verdict stands."""
+    return {f"{row.concept}, {row.relation}": f'"{row.evidence}"' for row in tables["verdicts"].itertuples()}
+
+
+def _agreement(tables: Tables) -> dict[str, str]:
+    of_all = tables["agreement"].query("annotator_a.isna()")
+    return {f"{row.code}, {row.statistic}": f"{row.value:.3f} on {row.items} items" for row in of_all.itertuples()}
 
 
 def _answers(tables: Tables) -> dict[str, str]:

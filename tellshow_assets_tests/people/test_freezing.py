@@ -11,7 +11,7 @@ import pytest
 from tellshow_assets.commands.cli import main
 from tellshow_assets_tests.fake_server import completion, retell, user_message
 from tellshow_assets_tests.faults.runs import quickly, refresh
-from tellshow_assets_tests.people.work import write_rows
+from tellshow_assets_tests.people.work import rows_of, write_rows
 from tellshow_assets_tests.studies import STORIES, edit, query, snapshot
 
 PLANTED = "Quillmarrow hid the seventh lantern beneath her uncle's copper barometer."
@@ -79,12 +79,16 @@ def test_an_archive_with_text_is_enough_and_diff_says_what_has_changed(study, se
     edit(study / "topic_labels.csv", "Name 3", "Storms")
     edit(study / "metadata.csv", f"{STORIES[0].name},a", f"{STORIES[0].name},b")
     (study / "annotations" / "ratings.csv").unlink()
+    codes = rows_of(study / "annotations" / "model-labelled two.csv")
+    write_rows(study / "annotations" / "model-labelled two.csv", [codes[0] | {"danger": "no"}, *codes[1:]])
     refresh(study)
     capsys.readouterr()
     assert tellshow("diff", study) == 0
     said = capsys.readouterr().out
     assert "topic 3: Name 3 -> Storms" in said and f"by kind, share, kind=a: {100 * share:.2f}% -> " in said
     assert "danger, topic to concept: supported -> not yet tested" in said and "Topics" not in said
+    assert "danger, percent: 100.000 on 12 items -> 91.667 on 12 items" in said
+    assert "danger, concept to annotations" in said.partition("Evidence for the verdicts")[2]
 
     shutil.copy(STORIES[4], study / "books")
     refresh(study)
