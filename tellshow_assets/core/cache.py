@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -38,14 +38,19 @@ class Cache:
         if format == 0:
             with self._transaction():
                 self._execute(f"CREATE TABLE {_ENTRIES}")
-                self.put("cache", "name", self._execute("SELECT hex(randomblob(8))")[0][0])
+                [(name,)] = self._execute("SELECT hex(randomblob(8))")
+                self._insert("cache", "name", json.dumps(name))
                 self._execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._execute("BEGIN")
-        yield
-        self._execute("COMMIT")
+        try:
+            yield
+            self._execute("COMMIT")
+        finally:
+            if not self._failure:
+                self._db.rollback()  # after Ctrl-C or a full disk, the run still writes here as it ends
 
     def _execute(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         if self._failure:
@@ -86,12 +91,17 @@ class Cache:
 
     def put(self, kind: str, key: str, value: object) -> None:
         """Keep bytes or plain data."""
-        if not isinstance(value, bytes) or len(value) < PART_BYTES:
-            self._insert(kind, key, value if isinstance(value, bytes) else json.dumps(value))
-            return
+        self.put_all(kind, {key: value})
+
+    def put_all(self, kind: str, values: Mapping[str, object]) -> None:
+        """All or nothing, and far quicker than one by one."""
         with self._transaction():
-            for number, start in enumerate(range(0, len(value) + 1, PART_BYTES)):
-                self._insert(kind + _MORE * number, key, value[start : start + PART_BYTES])
+            for key, value in values.items():
+                if not isinstance(value, bytes):
+                    self._insert(kind, key, json.dumps(value))
+                    continue
+                for number, start in enumerate(range(0, len(value) + 1, PART_BYTES)):
+                    self._insert(kind + _MORE * number, key, value[start : start + PART_BYTES])
 
     def _insert(self, kind: str, key: str, stored: bytes | str) -> None:
         row = (kind, key, stored, _checksum(kind, key, stored))

@@ -33,9 +33,10 @@ class Embedder:
             keys = [digest(self.weights.revision, PART_TOKENS, "8-bit", text) for text in batch]
             found = {key: cache.get("embedding", key) for key in keys}
             new = {key: text for key, text in zip(keys, batch, strict=True) if found[key] is None}
-            for key, vector in zip(new, self.compute(list(new.values())) if new else [], strict=True):
-                found[key] = vector.astype(np.float16).tobytes()
-                cache.put("embedding", key, found[key])
+            if new:
+                for key, vector in zip(new, self.compute(list(new.values())), strict=True):
+                    found[key] = vector.astype(np.float16).tobytes()
+                cache.put_all("embedding", {key: found[key] for key in new})
             vectors += b"".join(found[key] for key in keys)
             count += len(keys)
         return np.frombuffer(vectors, np.float16).reshape(count, -1 if count else 0).astype(np.float32)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from functools import cache
+from itertools import batched
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -34,9 +35,9 @@ def tag(texts: Iterable[str], pipeline: Path, cache: Cache, *, lemmas: bool = Fa
     size = max(len(new) * BATCH_CHARACTERS // max(characters, 1), 1)
     jobs = [(pipeline, new[start : start + size], lemmas) for start in range(0, len(new), size)]
     tagged = (tags for batch in spread(_tag, jobs, worth_it=characters > 5 * BATCH_CHARACTERS) for tags in batch)
-    for text, tags in zip(new, track(tagged, len(new), "Finding names"), strict=True):
-        cache.put("tags", keys[text], tags)
-        found[text] = tags
+    for batch in batched(zip(new, track(tagged, len(new), "Finding names"), strict=True), size, strict=False):
+        cache.put_all("tags", {keys[text]: tags for text, tags in batch})
+        found.update(batch)
     return found
 
 
