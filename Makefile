@@ -7,7 +7,7 @@ PEERS := .venv-peers
 MARKS ?= not slow
 BENCHMARKS ?= scale reading retelling embedding lda recipe rounding names server matching scores concepts
 
-.PHONY: run ui test test-all lint browser bench pins
+.PHONY: run ui test test-all pytest lint browser bench pins
 .DELETE_ON_ERROR:
 
 run: .venv/installed
@@ -16,13 +16,16 @@ run: .venv/installed
 ui: .venv/installed
 	@$(BIN)/tellshow ui $(if $(STUDY),"$(STUDY)")
 
+test:
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
 # Tests often wait for a browser or a server, so it takes three workers to fill two cores.
-test: lint browser .venv/vllm-source/installed
+pytest: browser .venv/vllm-source/installed
 	$(BIN)/python -m compileall -q tellshow_assets
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder -m "$(MARKS)" $(TESTS)
 
-test-all: MARKS =
-test-all: test
+test-all:
+	@$(MAKE) --no-print-directory test MARKS=
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

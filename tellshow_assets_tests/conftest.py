@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tellshow_assets_tests.fake_server import FakeServer, retell
-from tellshow_assets_tests.faults.runs import refresh
+from tellshow_assets_tests.faults.runs import quickly, refresh
 from tellshow_assets_tests.studies import make_study, make_whole_study, run
 
 SHARING_A_STUDY = {"export", "people", "report"}
@@ -67,3 +67,9 @@ def whole_study(tmp_path_factory):
 @pytest.fixture
 def whole_copy(whole_study, tmp_path):
     return shutil.copytree(whole_study, tmp_path / "study")
+
+
+@pytest.fixture
+def quick():
+    with quickly():
+        yield

@@ -37,7 +37,9 @@ def look(folder: Path, instance: dg.DagsterInstance) -> State:
     pages = [folder / REPORT, folder / READING_COPY]
     reports = tuple(f"{page.parent.as_posix()}/" for page in (REPORT, READING_COPY))
     files = [path for name, path in files_under(folder).items() if not name.startswith(reports)]
-    files += [*(state.study.named_files if state else ()), *(folder / PRIVATE).glob("working.duckdb*"), *pages]
+    files += state.study.named_files if state else ()
+    if not live:  # a run writes these all the time, and needs the cores
+        files += [*(folder / PRIVATE).glob("working.duckdb*"), *pages]
     now = digest(file_stamps(files), live, instance.root_directory)
     if not state or now != before:
         study = load_study(folder)

@@ -50,7 +50,9 @@ class Ui:
         """The run that a click starts."""
         before = len(self.runs())
         button.click()
-        wait_until(lambda: len(runs := self.runs()) > before and runs[0]["status"] in until)
+        wait_until(lambda: len(self.runs()) > before)
+        self.page.goto("about:blank")  # a page that follows a run would take a core from it
+        wait_until(lambda: self.runs()[0]["status"] in until)
         return self.runs()[0]
 
     def switches(self, sensor, wanted):

@@ -1,5 +1,7 @@
 """A study as Dagster sees it, by Dagster's own judgement of what is unsynced."""
 
+from contextlib import nullcontext
+
 import dagster as dg
 from dagster._core.definitions.data_version import CachingStaleStatusResolver, StaleStatus
 from dagster._core.loader import LoadingContextForTest
@@ -8,7 +10,7 @@ from tellshow_assets.defs.build import build_defs
 from tellshow_assets.defs.failures import show_traces
 from tellshow_assets.defs.refresh import JOB, look
 from tellshow_assets.pipeline.study import load_study
-from tellshow_assets_tests.faults.runs import quickly
+from tellshow_assets_tests.faults.runs import no_report, quickly
 from tellshow_assets_tests.studies import query
 
 RESULTS = {"published", "report"}  # the assets that `freshness` can't list, since they hold it
@@ -35,14 +37,14 @@ class View:
         causes = {key.path[0]: resolver.get_stale_root_causes(key) for key in keys}
         return {name: {cause.asset_key.to_user_string() for cause in own} for name, own in causes.items()}
 
-    def run(self, names=None, *, checks=None):
+    def run(self, names=None, *, checks=None, report=False):
         """As the UI does it: a step that fails doesn't stop the others."""
         job = self.definitions.resolve_job_def(JOB)
         if checks:
             keys = {key for key in self.graph.asset_check_keys if key.asset_key.path[0] in checks}
             job = job.get_subset(asset_selection=set(), asset_check_selection=keys)
         selection = [dg.AssetKey(name) for name in names] if names else None
-        with quickly():
+        with quickly(), nullcontext() if report else no_report():
             result = job.execute_in_process(QUIET, self.instance, asset_selection=selection, raise_on_error=False)
         show_traces(True)
         return result

@@ -12,7 +12,7 @@ from tellshow_assets.core.cache import Cache
 from tellshow_assets.core.errors import StudyError
 from tellshow_assets_tests.defs.dagster_view import RESULTS, View, failures, out_of_date, rebuilt
 from tellshow_assets_tests.defs.edits import EDITS
-from tellshow_assets_tests.faults.runs import no_report, refresh
+from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import query, snapshot
 
 ORPHANS = """SELECT passage_id FROM passage_topics ANTI JOIN passages USING (passage_id)
@@ -35,8 +35,7 @@ def some_assets(view, chance):
 def run_and_compare(view, names):
     before = set(view.unsynced())
     assert before == set(view.state.reasons())
-    with no_report():
-        result = view.run(names)
+    result = view.run(names)
     assert all(error.cls_name == "Failure" for error in failures(result)), failures(result)
     asked = before.intersection(names)
     assert rebuilt(result) == asked if result.success else rebuilt(result) < asked | RESULTS

@@ -18,7 +18,7 @@ from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run,
 
 @pytest.fixture
 def view(whole_copy):
-    refresh(whole_copy)
+    refresh(whole_copy, report=False)
     view = View(whole_copy)
     assert view.unsynced() == {}
     return view
@@ -101,7 +101,7 @@ def test_no_selection_takes_results_away(view, capsys):
     assert query(folder, "SELECT asset FROM freshness WHERE status = 'superseded'") == [("topics_lda",)]
     assert "These results are out of date" in (folder / REPORT).read_text("utf-8")
 
-    assert view.run(list(view.unsynced())).success
+    assert view.run(list(view.unsynced()), report=True).success
     assert (view.unsynced(), query(folder, "SELECT DISTINCT k FROM topic_models")) == ({}, [(4,)])
     assert not (folder / "results" / "partial").exists()
     assert "out of date" not in (folder / REPORT).read_text("utf-8")

@@ -17,10 +17,11 @@ from tellshow_assets.pipeline.study import load_study
 from tellshow_assets.results import connect
 from tellshow_assets_tests.corpus.gutenberg.loopback import LoopbackMirror
 from tellshow_assets_tests.fake_server import completion
-from tellshow_assets_tests.faults.runs import quickly, refresh
+from tellshow_assets_tests.faults.runs import refresh
 from tellshow_assets_tests.studies import STORIES, edit, make_study, query, run, snapshot
 
 NO_MODEL = '[topics]\nmethods = ["lda"]\n'
+pytestmark = pytest.mark.usefixtures("quick")
 
 
 def materialize(folder, *assets):
@@ -77,6 +78,7 @@ def test_a_second_run_or_a_new_k_asks_nothing(study_copy, study_server):
     assert study_server.requests == []
 
 
+@pytest.mark.slow
 def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_server, tmp_path, capsys):
     renamed, edited, removed = (study_copy / "books" / story.name for story in STORIES[:3])
     old_ids, old_history = passage_ids(study_copy), history(study_copy)
@@ -85,7 +87,7 @@ def test_only_new_text_is_retold_and_nothing_old_is_left(study_copy, study_serve
     removed.unlink()
     shutil.copy(STORIES[3], study_copy / "books")
     (study_copy / "books" / "empty.txt").touch()
-    with quickly(), connect(study_copy) as reader:
+    with connect(study_copy) as reader:
         assert run(study_copy) == 0
         assert {passage_id for (passage_id,) in reader.sql("SELECT passage_id FROM passages").fetchall()} == old_ids
     assert "empty.txt: The file is empty" in capsys.readouterr().out

@@ -29,6 +29,7 @@ sys.exit(cli.main(["run", sys.argv[1], "--until", "passages"]))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("send", "stop"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)], ids=["ctrl_c", "kill"]
 )

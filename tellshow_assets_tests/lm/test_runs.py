@@ -58,6 +58,7 @@ class Faulty:
         }.get(kind) or retell(request)
 
 
+@pytest.mark.slow
 def test_a_killed_run_on_a_faulty_server_ends_with_one_row_a_passage(tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("TEST_KEY", KEY)
     faulty = Faulty(hang_at=24)

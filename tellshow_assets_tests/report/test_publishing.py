@@ -1,13 +1,10 @@
 """Every publication leaves the report of that database."""
 
 import shutil
-from unittest.mock import patch
 
 from tellshow_assets.commands.summary import summarize
 from tellshow_assets.core.digests import file_stamps
 from tellshow_assets.core.folders import PARTIAL, READING_COPY
-from tellshow_assets.defs import assets
-from tellshow_assets.pipeline import run as stages
 from tellshow_assets.report import write
 from tellshow_assets_tests.defs.test_rules import materialize
 from tellshow_assets_tests.faults.runs import refresh
@@ -18,7 +15,7 @@ def written(folder):
     return " ".join(path.read_text("utf-8") for path in folder.rglob("*") if path.is_file())
 
 
-def test_the_report_follows_the_database(study_copy, monkeypatch):
+def test_the_report_follows_the_database(study_copy, monkeypatch, quick):
     folder = study_copy / "results" / "report"
     (folder / "CNAME").write_text("the user's own")
     book, title = query(study_copy, "SELECT file, title FROM books")[0]
@@ -39,8 +36,7 @@ def test_the_report_follows_the_database(study_copy, monkeypatch):
     assert materialize(study_copy, "books", "passages").success
     assert title in written(folder)
     assert "they are the last whole ones" in (folder / "index.html").read_text("utf-8")
-    with patch.object(stages, "find_faults", lambda *_: []), patch.object(assets, "key_chart", lambda *_: ""):
-        assert run(study_copy) == 0
+    assert run(study_copy) == 0
     assert title not in written(folder)
     assert "notice outdated" not in (folder / "index.html").read_text("utf-8")
     assert (folder / "CNAME").exists()
