@@ -2,6 +2,7 @@
 
 import gc
 import shutil
+import signal
 
 import pytest
 
@@ -12,6 +13,7 @@ from tellshow_assets_tests.studies import make_study, make_whole_study, run
 SHARING_A_STUDY = {"export", "people", "report"}
 SLOWEST = {"test_edits.py", "test_ui.py", "test_marks.py", *SHARING_A_STUDY}
 gc.set_threshold(100_000)  # with all these libraries loaded, collecting is slow
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C, and so would its children
 
 
 def _group(item):
