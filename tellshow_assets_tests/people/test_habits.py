@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from tellshow_assets.commands.cli import main
+from tellshow_assets.core.record import Record
+from tellshow_assets.lm.answers import SPENDING
 from tellshow_assets.pipeline.catalogue import study_graph
 from tellshow_assets.pipeline.publishing import publish
 from tellshow_assets.pipeline.run import Run
@@ -176,6 +178,9 @@ class Scholar:
         self.add_book()
         self.tellshow(lambda: in_child(killed_run, self.folder, self.chance.randint(1, 60)))
         self.copy.may_repeat += IN_FLIGHT
+        # Reading brings over a payment that only the backup got, which would pass for one of the next run's.
+        with Record(self.folder / "record", self.folder / ".tellshow" / "record") as record:
+            record.all(SPENDING)
 
 
 HABITS = ["name", "code", "add_book", "replace_book", "rename", "change_length", "run_in_part", "export"]

@@ -77,13 +77,9 @@ def tidy_up(folder):
 
 
 def spent(folder):
-    """Tokens read. A kill may leave the last line in the backup alone, from which the next run takes it."""
-    sums = {}
-    for place in (folder / "record", folder / ".tellshow" / "record"):
-        with record.Record(place) as opened:
-            for run, tokens in opened.all(SPENDING).items():
-                sums[run] = max(sums.get(run, 0), tokens["read"])
-    return sum(sums.values())
+    """Tokens read."""
+    with record.Record(folder / "record") as opened:
+        return sum(each["read"] for each in opened.all(SPENDING).values())
 
 
 def reasons(folder):
